@@ -7,11 +7,13 @@
 #include "cli/commands/export.h"
 #include "cli/commands/import.h"
 #include "cli/commands/list.h"
+#include "cli/commands/query.h"
 #include "cli/commands/show.h"
 #include "cli/convert/convert.h"
 #include "cli/dispatch.h"
 #include "cli/export/export.h"
 #include "cli/import/import.h"
+#include "cli/query/query.h"
 #include "cli/report/report.h"
 #include "fuzz/fuzz.h"
 #include "unit/unit.h"
@@ -19,10 +21,15 @@
 #define MAX_WORDS 16
 
 static const struct handler handlers[] = {
-	{ &list_command, cmd_list },	   { &show_command, cmd_show },
-	{ &encode_command, cmd_encode },   { &export_command, cmd_export },
-	{ &import_command, cmd_import },   { &report_command, cmd_report },
-	{ &convert_command, cmd_convert }, { 0 },
+	{ &list_command, cmd_list },
+	{ &show_command, cmd_show },
+	{ &encode_command, cmd_encode },
+	{ &export_command, cmd_export },
+	{ &import_command, cmd_import },
+	{ &report_command, cmd_report },
+	{ &convert_command, cmd_convert },
+	{ &query_command, cmd_query },
+	{ 0 },
 };
 
 static int run_line(char *line)

@@ -16,12 +16,15 @@
 		"report --callers in -o out.json", "report --base in in in -o out",           \
 		"report in -o out.html", "convert in -o out.csv", "convert in -o out.folded", \
 		"convert in in -o out.pb.gz; convert out.pb.gz -o again.pb.gz",               \
-		"convert in --format pprof-json -o next; convert next -o again.pb.gz"
-#define TIMELINE_USES                                                          \
-	"convert in --format perfetto -o next; convert next -o again.pftrace", \
-		"convert in --format chrome-json -o next; convert next -o again.pftrace"
+		"convert in --format pprof-json -o next; convert next -o again.pb.gz",        \
+		"query --analysis hot_functions in -o out"
+#define TIMELINE_USES                                                                     \
+	"convert in --format perfetto -o next; convert next -o again.pftrace",            \
+		"convert in --format chrome-json -o next; convert next -o again.pftrace", \
+		"query --analysis slices in -o out"
 
 static const char *const machines[] = { "alder-lake", "skylake-server", "big-little", NULL };
+static const char *const routes[] = { "/query", "/compute_metric", NULL };
 static const char *const profiles[] = { PROFILE_USES, NULL };
 static const char *const traces[] = { "report in -o out", "report in in -o out.json", TIMELINE_USES,
 				      NULL };
@@ -55,6 +58,7 @@ static const char *const counts[] = {
 	"convert in --format perf-csv -o out",
 	"convert in -o out.pb.gz",
 	"convert in -o out.pftrace",
+	"query --analysis cpu_time in -o out",
 	NULL,
 };
 static const char *const reports[] = { "report in -o out", "report in -o out.html",
@@ -98,6 +102,9 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "chrome-json", fuzz_commands, traces, { "in" }, chrome_recognise },
 	{ "systemview", fuzz_commands, firmware, { "in" }, sysview_recognise },
 	{ "events-map", fuzz_commands, maps, { "in", "map" }, sysview_recognise },
+	{ "callgrind", fuzz_callgrind },
+	{ "rpc-request", fuzz_rpc_request, routes },
+	{ "rpc-reply", fuzz_rpc_reply },
 	{ "control", fuzz_control },
 	{ "perf-control", fuzz_perf_control },
 	{ "http", fuzz_http },

@@ -1,0 +1,72 @@
+/* The protobuf messages between 'serve --trace' and its clients. */
+#include "base/text.h"
+#include "fuzz/fuzz.h"
+#include "serve/processor.h"
+#include "serve/rpc.h"
+#include "unit/unit.h"
+
+static struct cursor bytes_of(const struct buffer *buffer)
+{
+	return cursor_over(buffer_text(buffer), buffer->length);
+}
+
+/* A table that was read must come back in the same shape once written. */
+static bool read_table(struct cursor reply)
+{
+	struct table table = { 0 }, again = { 0 };
+	struct buffer written = { 0 };
+	bool accepted = !rpc_check_reply(reply, NULL) && !rpc_read_table(reply, &table, NULL);
+
+	if (accepted) {
+		rpc_add_table(&written, &table);
+		fuzz_require(!rpc_read_table(bytes_of(&written), &again, NULL));
+		fuzz_require(again.n_columns == table.n_columns &&
+			     again.cells.count == table.cells.count);
+	}
+	buffer_free(&written);
+	table_free(&again);
+	table_free(&table);
+	return accepted;
+}
+
+bool fuzz_rpc_reply(struct fuzz_input input)
+{
+	return read_table(cursor_over(input.data, input.size));
+}
+
+/* Whatever the request, the reply is a well-formed message. */
+static void require_whole(struct cursor reply)
+{
+	struct rpc_field field;
+
+	while (rpc_next_field(&reply, &field))
+		continue;
+	fuzz_require(!reply.failed);
+}
+
+bool fuzz_rpc_request(struct fuzz_input input)
+{
+	const char *path = input.target->uses[input.variant];
+	const struct http_route *route = processor_routes;
+	struct host host = host_native(NULL);
+	struct processor processor = { &host, .limits = { NS_PER_S / 2, 16 * MIB } };
+	struct buffer body = { 0 };
+	struct http_exchange exchange = { path, &body };
+	struct pmuinfo_error err = { sizeof(err) };
+	bool accepted;
+
+	while (!text_equal(route->path, path))
+		route++;
+	setenv("PMUINFO_DATADIR", source_path("pmu-db"), 1);
+	buffer_add(&body, input.data, input.size);
+	fuzz_require(!sql_new((struct sql_catalog_source){ 0 }, &processor.sql, NULL));
+	fuzz_require(!route->handle(&processor, &exchange, &err));
+	require_whole(bytes_of(&exchange.reply));
+	accepted = !rpc_check_reply(bytes_of(&exchange.reply), NULL);
+	if (accepted && text_equal(path, "/query"))
+		fuzz_require(read_table(bytes_of(&exchange.reply)));
+	buffer_free(&exchange.reply);
+	buffer_free(&body);
+	processor_release(&processor);
+	return accepted;
+}
