@@ -1,16 +1,5 @@
 /* The program that holds the commands with large libraries. pmuinfo runs it from libexec. */
-#include "cli/commands/analysis.h"
-#include "cli/commands/ctl.h"
-#include "cli/commands/query.h"
-#include "cli/commands/record.h"
-#include "cli/commands/serve.h"
-#include "cli/convert/convert.h"
-#include "cli/ctl/ctl.h"
-#include "cli/dispatch.h"
-#include "cli/query/query.h"
-#include "cli/record/record.h"
-#include "cli/report/report.h"
-#include "cli/serve/serve.h"
+#include "cli/command_table.h"
 
 static enum pmuinfo_status refuse(const struct args *args, int *exit_status UNUSED,
 				  struct pmuinfo_error *err)
@@ -22,13 +11,7 @@ static enum pmuinfo_status refuse(const struct args *args, int *exit_status UNUS
 }
 
 static const struct handler handlers[] = {
-	{ &record_command, cmd_record },
-	{ &ctl_command, cmd_ctl },
-	{ &report_command, cmd_report },
-	{ &convert_command, cmd_convert },
-	{ &query_command, cmd_query },
-	{ &serve_command, cmd_serve },
-	{ NULL, refuse },
+	COMMAND_TABLE(COMMAND_SKIPPED, COMMAND_HANDLED, COMMAND_HANDLED){ NULL, refuse },
 };
 
 int main(int argc UNUSED, char **argv)

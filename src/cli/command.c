@@ -2,27 +2,11 @@
 
 #include <string.h>
 
-#include "cli/commands/analysis.h"
-#include "cli/commands/compare.h"
-#include "cli/commands/ctl.h"
-#include "cli/commands/decode.h"
-#include "cli/commands/doctor.h"
-#include "cli/commands/encode.h"
-#include "cli/commands/export.h"
-#include "cli/commands/import.h"
-#include "cli/commands/list.h"
-#include "cli/commands/query.h"
-#include "cli/commands/record.h"
-#include "cli/commands/serve.h"
-#include "cli/commands/show.h"
-#include "cli/commands/stat.h"
+#include "cli/command_table.h"
 
-const struct command *const commands[] = {
-	&doctor_command,  &list_command,   &show_command,   &encode_command,
-	&decode_command,  &export_command, &import_command, &stat_command,
-	&compare_command, &record_command, &ctl_command,    &report_command,
-	&convert_command, &query_command,  &serve_command,  NULL,
-};
+#define DESCRIPTION(name) &name##_command,
+const struct command *const commands[] = { COMMAND_TABLE(DESCRIPTION, DESCRIPTION, DESCRIPTION)
+						   NULL };
 
 const struct option_group output_options = {
 	.title = "Output",

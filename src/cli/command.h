@@ -50,7 +50,7 @@ enum exit_status {
 	EXIT_SIGNAL_BASE = 128,
 };
 
-/* Every command, in the order of the help text, ending in NULL. */
+/* Those of cli/command_table.h, ending in NULL. */
 extern const struct command *const commands[];
 
 const struct command *command_find(const char *name);

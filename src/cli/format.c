@@ -1,33 +1,18 @@
 #include "cli/format.h"
 
+#include <strings.h>
+
 #include "base/text.h"
+
+#define ROW(id, name, extensions, binary, ...) { name, extensions, binary },
 
 static const struct {
 	const char *name;
-	const char *extensions[2];
+	const char *extensions; /* with spaces between them */
 	bool binary;
-} formats[] = {
-	[FORMAT_TEXT] = { "text", { ".txt" } },
-	[FORMAT_CSV] = { "csv", { ".csv" } },
-	[FORMAT_JSON] = { "json", { ".json" } },
-	[FORMAT_MARKDOWN] = { "markdown", { ".md" } },
-	[FORMAT_HTML] = { "html", { ".html" } },
-	[FORMAT_PPROF] = { "pprof", { ".pb.gz", ".pprof" }, .binary = true },
-	[FORMAT_PPROF_JSON] = { "pprof-json" },
-	[FORMAT_FOLDED] = { "folded", { ".folded" } },
-	[FORMAT_PERF_DATA] = { "perf-data", { ".data" }, .binary = true },
-	[FORMAT_PERF_CSV] = { "perf-csv" },
-	[FORMAT_PERF_JSONL] = { "perf-jsonl" },
-	[FORMAT_PERFETTO] = { "perfetto", { ".pftrace" }, .binary = true },
-	[FORMAT_CHROME_JSON] = { "chrome-json" },
-	[FORMAT_SYSVIEW_JSON] = { "sysview-json" },
-	[FORMAT_C] = { "c", { ".h" } },
-	[FORMAT_PMU_EVENTS] = { "pmu-events" },
-	[FORMAT_PROMETHEUS] = { "prometheus", { ".prom" } },
-	[FORMAT_SQLITE] = { "sqlite", { ".sqlite" }, .binary = true },
-};
+} formats[N_FORMATS] = { FORMAT_TABLE(ROW, ROW) };
 
-#define NO_FORMAT ARRAY_SIZE(formats)
+_Static_assert(N_FORMATS <= 64, "a set of formats is a uint64_t");
 
 const char *format_name(enum format format)
 {
@@ -41,7 +26,7 @@ bool format_is_binary(enum format format)
 
 void format_list(uint64_t set, struct buffer *out)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+	for (size_t i = 0; i < N_FORMATS; i++)
 		if (set & BIT(i))
 			buffer_printf(out, "%s%s", set & (BIT(i) - 1) ? ", " : "", formats[i].name);
 }
@@ -50,24 +35,28 @@ static size_t find_by_name(const char *name)
 {
 	size_t i = 0;
 
-	while (i < ARRAY_SIZE(formats) && !text_equal_nocase(formats[i].name, name))
+	while (i < N_FORMATS && !text_equal_nocase(formats[i].name, name))
 		i++;
 	return i;
 }
 
-static bool has_extension(const char *path, const char *extension)
+/* The length of the format's extension that the path has, or 0. */
+static size_t match_extension(size_t format, const char *path)
 {
-	size_t length = strlen(path);
+	size_t path_length = strlen(path), length;
 
-	return extension && length >= strlen(extension) &&
-	       text_equal_nocase(path + length - strlen(extension), extension);
+	for (const char *at = formats[format].extensions; *at; at += length + (at[length] == ' ')) {
+		length = strcspn(at, " ");
+		if (path_length >= length && !strncasecmp(path + path_length - length, at, length))
+			return length;
+	}
+	return 0;
 }
 
 static size_t find_by_path(const char *path, enum format fallback)
 {
-	for (size_t i = 0; path && i < ARRAY_SIZE(formats); i++)
-		if (has_extension(path, formats[i].extensions[0]) ||
-		    has_extension(path, formats[i].extensions[1]))
+	for (size_t i = 0; path && i < N_FORMATS; i++)
+		if (match_extension(i, path))
 			return i;
 	return fallback;
 }
@@ -78,11 +67,11 @@ enum pmuinfo_status format_choose(const char *name, const char *path, enum forma
 	size_t found = name ? find_by_name(name) : find_by_path(path, fallback);
 	struct buffer choices = { 0 };
 
-	if (found != NO_FORMAT && allowed & BIT(found)) {
+	if (found != N_FORMATS && allowed & BIT(found)) {
 		*out = (enum format)found;
 		return PMUINFO_OK;
 	}
-	if (found == NO_FORMAT)
+	if (found == N_FORMATS)
 		error_fill(err, PMUINFO_ERR_INVALID, 0, "there is no format '%s'", name);
 	else if (!name && found == fallback)
 		error_fill(err, PMUINFO_ERR_INVALID, 0, "no output format was chosen");

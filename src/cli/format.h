@@ -1,30 +1,18 @@
-/* The names and file extensions of output formats. */
+/* Choosing an output format by its name or by a file's extension. */
 #ifndef PMUINFO_CLI_FORMAT_H
 #define PMUINFO_CLI_FORMAT_H
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "cli/format_table.h"
 
+#define FORMAT_ID(id, ...) FORMAT_##id,
 enum format {
-	FORMAT_TEXT,
-	FORMAT_CSV,
-	FORMAT_JSON,
-	FORMAT_MARKDOWN,
-	FORMAT_HTML,
-	FORMAT_PPROF,
-	FORMAT_PPROF_JSON,
-	FORMAT_FOLDED,
-	FORMAT_PERF_DATA,
-	FORMAT_PERF_CSV,
-	FORMAT_PERF_JSONL,
-	FORMAT_PERFETTO,
-	FORMAT_CHROME_JSON,
-	FORMAT_SYSVIEW_JSON,
-	FORMAT_C,
-	FORMAT_PMU_EVENTS,
-	FORMAT_PROMETHEUS,
-	FORMAT_SQLITE,
+	FORMAT_TABLE(FORMAT_ID, FORMAT_ID) N_FORMATS
 };
+
+/* For a use of FORMAT_TABLE() that passes over some rows. */
+#define FORMAT_SKIPPED(...)
 
 #define FORMAT_BIT(name) BIT(FORMAT_##name)
 

@@ -140,11 +140,10 @@ static enum pmuinfo_status choose_result(struct pipeline *pipeline, const struct
 	const struct input_format *from = pipeline->inputs.format;
 	enum format to = pipeline->output.format;
 
-	while (results->formats &&
-	       !(results->formats & BIT(to) && results->contents & from->content &&
-		 (!results->applies || results->applies(pipeline))))
+	while (results->contents && !(results->contents & from->content &&
+				      (!results->applies || results->applies(pipeline))))
 		results++;
-	if (!results->formats)
+	if (!results->contents)
 		return error_set(err, PMUINFO_ERR_INVALID, 0, "'%s' (%s) cannot be written as %s",
 				 input_name(pipeline->inputs.input), from->name, format_name(to));
 	pipeline->result = results;
@@ -162,7 +161,8 @@ static enum pmuinfo_status choose_result(struct pipeline *pipeline, const struct
 			 format_name(to));
 }
 
-static enum pmuinfo_status run(struct pipeline *pipeline, const struct result *results,
+static enum pmuinfo_status run(struct pipeline *pipeline,
+			       const struct result *const results[N_FORMATS],
 			       struct pmuinfo_error *err)
 {
 	const struct args *args = pipeline->args;
@@ -174,7 +174,7 @@ static enum pmuinfo_status run(struct pipeline *pipeline, const struct result *r
 	if (!status)
 		status = inputs_open(&pipeline->inputs, args, &args->operands, err);
 	if (!status)
-		status = choose_result(pipeline, results, err);
+		status = choose_result(pipeline, results[output->format], err);
 	if (!status)
 		status = systemview_check_options(pipeline, err);
 	if (!status)
@@ -191,8 +191,9 @@ static enum pmuinfo_status run(struct pipeline *pipeline, const struct result *r
 	return status ? status : inputs_check(&pipeline->base, err);
 }
 
-enum pmuinfo_status pipeline_run(const struct args *args, const struct result *results,
-				 const void *context, int *exit_status, struct pmuinfo_error *err)
+enum pmuinfo_status pipeline_run(const struct args *args,
+				 const struct result *const results[N_FORMATS], const void *context,
+				 int *exit_status, struct pmuinfo_error *err)
 {
 	struct pipeline pipeline = { .args = args, .context = context };
 	enum pmuinfo_status status = run(&pipeline, results, err);

@@ -19,10 +19,9 @@ struct pipeline {
 	const void *context; /* the command's own */
 };
 
-/* One thing that a command can make. The first row that fits the output and the first file wins. */
+/* One way to write a format. Of a list, the first that fits the first file is taken. */
 struct result {
-	uint64_t formats; /* 0 ends a list */
-	unsigned int contents;
+	unsigned int contents; /* what it can be made from; 0 ends a list */
 
 	/* One of these is set. The first takes the records as they come. */
 	enum pmuinfo_status (*sink_new)(struct pipeline *pipeline, struct record_sink **out,
@@ -41,9 +40,10 @@ struct result {
 	bool (*applies)(const struct pipeline *pipeline);
 };
 
-/* As a command_fn. */
-enum pmuinfo_status pipeline_run(const struct args *args, const struct result *results,
-				 const void *context, int *exit_status, struct pmuinfo_error *err);
+/* As a command_fn. `results` has a list for each format that the command writes. */
+enum pmuinfo_status pipeline_run(const struct args *args,
+				 const struct result *const results[N_FORMATS], const void *context,
+				 int *exit_status, struct pmuinfo_error *err);
 
 /* A write_view for both commands. */
 enum pmuinfo_status pipeline_write_flame_graph(struct pipeline *pipeline,

@@ -1,20 +1,7 @@
 /* Files go through the program's own commands, so that faults behind their readers show too. */
 #include <unistd.h>
 
-#include "cli/catalog/handlers.h"
-#include "cli/commands/analysis.h"
-#include "cli/commands/encode.h"
-#include "cli/commands/export.h"
-#include "cli/commands/import.h"
-#include "cli/commands/list.h"
-#include "cli/commands/query.h"
-#include "cli/commands/show.h"
-#include "cli/convert/convert.h"
-#include "cli/dispatch.h"
-#include "cli/export/export.h"
-#include "cli/import/import.h"
-#include "cli/query/query.h"
-#include "cli/report/report.h"
+#include "cli/command_table.h"
 #include "fuzz/fuzz.h"
 #include "unit/unit.h"
 

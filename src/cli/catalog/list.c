@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "cli/catalog/handlers.h"
 #include "cli/catalog/rows.h"
 #include "cli/catalog/views.h"
+#include "cli/command_table.h"
 #include "cli/message.h"
 #include "cli/metrics/explain.h"
 

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "cli/catalog/attr.h"
-#include "cli/catalog/handlers.h"
 #include "cli/catalog/open.h"
 #include "cli/catalog/rows.h"
+#include "cli/command_table.h"
 #include "cli/metrics/explain.h"
 
 #define INDENT 2

@@ -1,11 +1,13 @@
-/* The commands that read results, and the options that they share. */
+/* What the commands that read results share. */
 #ifndef PMUINFO_CLI_COMMANDS_ANALYSIS_H
 #define PMUINFO_CLI_COMMANDS_ANALYSIS_H
 
 #include "cli/command.h"
 
-extern const struct command convert_command;
-extern const struct command report_command;
+#define INPUTS_DESCRIPTION                                                                        \
+	"Reads perf.data, pprof and its JSON form, folded stacks, the results of stat and "       \
+	"compare, Perfetto traces, Chrome's JSON and SystemView traces, which it knows by their " \
+	"content; - is standard input. "
 
 /* Read by cli/symbols.h. */
 extern const struct option_group symbol_options;

@@ -1,5 +1,6 @@
 #include "cli/commands/compare.h"
 
+#include "cli/command_table.h"
 #include "cli/commands/stat.h"
 #include "cli/compare/views.h"
 #include "cli/events.h"

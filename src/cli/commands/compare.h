@@ -3,8 +3,6 @@
 
 #include "cli/command.h"
 
-extern const struct command compare_command;
-
 /* Its options that mean nothing with --results, ending in NULL. */
 extern const struct option_group *const compare_running_groups[];
 

@@ -1,4 +1,4 @@
-#include "cli/commands/ctl.h"
+#include "cli/command_table.h"
 
 static const struct option_spec options[] = {
 	{ "name", 0, "NAME", "which measurement; without it, the one named 'default'" },

@@ -1,6 +1,5 @@
-#include "cli/commands/decode.h"
-
 #include "cli/catalog/open.h"
+#include "cli/command_table.h"
 
 const struct command decode_command = {
 	.name = "decode",

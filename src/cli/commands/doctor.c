@@ -1,4 +1,4 @@
-#include "cli/commands/doctor.h"
+#include "cli/command_table.h"
 
 static const struct option_spec options[] = {
 	{ "check", 0, NULL, "count loops of known size, and say which counters agree" },

@@ -1,6 +1,5 @@
-#include "cli/commands/encode.h"
-
 #include "cli/catalog/open.h"
+#include "cli/command_table.h"
 
 const struct command encode_command = {
 	.name = "encode",

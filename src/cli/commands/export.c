@@ -1,6 +1,5 @@
-#include "cli/commands/export.h"
-
 #include "cli/catalog/open.h"
+#include "cli/command_table.h"
 
 static const struct option_spec options[] = {
 	{ "conflicts", 0, NULL, "instead, the events whose sources disagree" },

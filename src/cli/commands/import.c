@@ -1,4 +1,4 @@
-#include "cli/commands/import.h"
+#include "cli/command_table.h"
 
 static const struct option_spec importing[] = {
 	{ "model", 0, "NAME", "the model or CPU id of tables that no map file names" },

@@ -1,6 +1,5 @@
-#include "cli/commands/list.h"
-
 #include "cli/catalog/open.h"
+#include "cli/command_table.h"
 
 static const struct option_group list_options = {
 	.title = "What to list",

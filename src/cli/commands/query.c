@@ -1,6 +1,5 @@
-#include "cli/commands/query.h"
-
 #include "cli/catalog/open.h"
+#include "cli/command_table.h"
 #include "cli/commands/analysis.h"
 #include "cli/commands/systemview.h"
 

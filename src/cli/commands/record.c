@@ -1,5 +1,4 @@
-#include "cli/commands/record.h"
-
+#include "cli/command_table.h"
 #include "cli/commands/analysis.h"
 #include "cli/events.h"
 #include "cli/target.h"

@@ -1,5 +1,4 @@
-#include "cli/commands/serve.h"
-
+#include "cli/command_table.h"
 #include "cli/commands/analysis.h"
 #include "cli/commands/stat.h"
 #include "cli/commands/systemview.h"

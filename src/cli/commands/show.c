@@ -1,6 +1,5 @@
-#include "cli/commands/show.h"
-
 #include "cli/catalog/open.h"
+#include "cli/command_table.h"
 
 const struct command show_command = {
 	.name = "show",

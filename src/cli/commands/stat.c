@@ -1,5 +1,6 @@
 #include "cli/commands/stat.h"
 
+#include "cli/command_table.h"
 #include "cli/events.h"
 #include "cli/metrics/set.h"
 #include "cli/target.h"

@@ -3,8 +3,6 @@
 
 #include "cli/command.h"
 
-extern const struct command stat_command;
-
 /* -d, --passes and --strict, which cli/stat/session.h reads. */
 extern const struct option_group counting_options;
 /* -A and the --per- options. */

@@ -1,6 +1,5 @@
-#include "cli/compare/compare.h"
-
 #include "analysis/judge.h"
+#include "cli/command_table.h"
 #include "cli/compare/sources.h"
 #include "cli/compare/views.h"
 #include "cli/message.h"

@@ -1,3 +1,4 @@
+/* A Perfetto trace, or Chrome's JSON. */
 #include "analysis/timeline.h"
 #include "cli/convert/convert.h"
 #include "cli/message.h"
@@ -9,8 +10,8 @@ static void warn(const char *text)
 	message_warn("%s", text);
 }
 
-enum pmuinfo_status convert_trace_sink_new(struct pipeline *pipeline, struct record_sink **out,
-					   struct pmuinfo_error *err)
+static enum pmuinfo_status new_timeline(struct pipeline *pipeline, struct record_sink **out,
+					struct pmuinfo_error *err)
 {
 	/* The files of a SystemView trace's cores are one source. */
 	size_t n_first = MAX(pipeline->inputs.cores.count, (size_t)1);
@@ -27,3 +28,8 @@ enum pmuinfo_status convert_trace_sink_new(struct pipeline *pipeline, struct rec
 			 : chrome_writer_new(output->stream, &writer, err);
 	return status ? status : timeline_new(&options, writer, out, err);
 }
+
+const struct result convert_to_timeline[] = {
+	{ CONTENT_TRACE | CONTENT_SAMPLES | CONTENT_COUNTS, .sink_new = new_timeline },
+	{ 0 },
+};

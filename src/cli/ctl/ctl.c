@@ -1,12 +1,11 @@
 /* The verbs of ctl, which all but prepare only send to the background process. */
-#include "cli/ctl/ctl.h"
-
 #include <errno.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/nearest.h"
 #include "base/text.h"
+#include "cli/command_table.h"
 #include "cli/ctl/background.h"
 #include "host/program.h"
 #include "run/control.h"

@@ -3,10 +3,8 @@
 #define PMUINFO_CLI_DOCTOR_DOCTOR_H
 
 #include "catalog/catalog.h"
-#include "cli/dispatch.h"
+#include "cli/command_table.h"
 #include "model/table.h"
-
-command_fn cmd_doctor;
 
 enum finding_column {
 	FINDING_TOPIC,

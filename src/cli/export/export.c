@@ -1,7 +1,6 @@
-#include "cli/export/export.h"
-
 #include "cli/catalog/open.h"
 #include "cli/catalog/rows.h"
+#include "cli/command_table.h"
 #include "cli/export/job.h"
 #include "cli/message.h"
 

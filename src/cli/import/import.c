@@ -1,11 +1,10 @@
-#include "cli/import/import.h"
-
 #include <errno.h>
 
 #include "base/nearest.h"
 #include "base/text.h"
 #include "catalog/db/db.h"
 #include "catalog/db/store.h"
+#include "cli/command_table.h"
 #include "cli/message.h"
 #include "cli/output.h"
 #include "format/vendor/vendor.h"

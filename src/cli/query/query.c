@@ -1,8 +1,7 @@
-#include "cli/query/query.h"
-
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/command_table.h"
 #include "cli/message.h"
 #include "cli/query/load.h"
 #include "serve/client.h"

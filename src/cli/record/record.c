@@ -1,5 +1,4 @@
-#include "cli/record/record.h"
-
+#include "cli/command_table.h"
 #include "cli/record/recorder.h"
 #include "cli/record/status.h"
 

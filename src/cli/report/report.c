@@ -1,9 +1,10 @@
 #include "cli/report/report.h"
 
-#include "cli/systemview/results.h"
-
+#include "cli/command_table.h"
 #include "cli/compare/views.h"
+#include "cli/convert/convert.h"
 #include "cli/report/counts.h"
+#include "cli/systemview/results.h"
 
 static enum pmuinfo_status write_flame_graph(struct pipeline *pipeline,
 					     const struct profile_view *view,
@@ -25,21 +26,37 @@ static enum pmuinfo_status comparison_sink_new(struct pipeline *pipeline, struct
 	return compare_sink_new(&pipeline->output, out, err);
 }
 
-static const struct result results[] = {
-	{ FORMAT_BIT(TEXT) | FORMAT_BIT(MARKDOWN) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) |
-		  FORMAT_BIT(SYSVIEW_JSON),
-	  CONTENT_SYSTEMVIEW, .make = systemview_make_result },
-	{ COMPARISON_FORMATS, CONTENT_COMPARISON, .sink_new = comparison_sink_new },
-	{ FORMAT_BIT(TEXT) | FORMAT_BIT(MARKDOWN) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON),
-	  CONTENT_TRACE, .sink_new = report_trace_summary_new,
+static const struct result as_prose[] = {
+	{ CONTENT_SYSTEMVIEW, .make = systemview_make_result },
+	{ CONTENT_COMPARISON, .sink_new = comparison_sink_new },
+	{ CONTENT_TRACE, .sink_new = report_trace_summary_new,
 	  .applies = report_wants_trace_summary },
-	{ FORMAT_BIT(TEXT) | FORMAT_BIT(MARKDOWN), CONTENT_STACKS, .write_view = report_show_top },
-	{ FORMAT_BIT(CSV) | FORMAT_BIT(JSON), CONTENT_STACKS, .write_view = report_write_top },
-	{ FORMAT_BIT(HTML), CONTENT_STACKS, .write_view = write_flame_graph },
-	{ FORMAT_BIT(TEXT) | FORMAT_BIT(MARKDOWN) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) |
-		  FORMAT_BIT(HTML),
-	  CONTENT_COUNTS, .sink_new = report_counts_sink_new },
+	{ CONTENT_STACKS, .write_view = report_show_top },
+	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
 	{ 0 },
+};
+
+static const struct result as_rows[] = {
+	{ CONTENT_SYSTEMVIEW, .make = systemview_make_result },
+	{ CONTENT_COMPARISON, .sink_new = comparison_sink_new },
+	{ CONTENT_TRACE, .sink_new = report_trace_summary_new,
+	  .applies = report_wants_trace_summary },
+	{ CONTENT_STACKS, .write_view = report_write_top },
+	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
+	{ 0 },
+};
+
+static const struct result as_page[] = {
+	{ CONTENT_COMPARISON, .sink_new = comparison_sink_new },
+	{ CONTENT_STACKS, .write_view = write_flame_graph },
+	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
+	{ 0 },
+};
+
+static const struct result *const results[N_FORMATS] = {
+	[FORMAT_TEXT] = as_prose, [FORMAT_MARKDOWN] = as_prose,
+	[FORMAT_CSV] = as_rows,	  [FORMAT_JSON] = as_rows,
+	[FORMAT_HTML] = as_page,  [FORMAT_SYSVIEW_JSON] = convert_to_sysview_json,
 };
 
 static enum pmuinfo_status read_options(struct report_options *options, const struct args *args,

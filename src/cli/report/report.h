@@ -3,10 +3,7 @@
 #define PMUINFO_CLI_REPORT_REPORT_H
 
 #include "analysis/profile_top.h"
-#include "cli/dispatch.h"
 #include "cli/pipeline.h"
-
-command_fn cmd_report;
 
 /* The pipeline's context. */
 struct report_options {

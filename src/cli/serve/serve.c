@@ -1,5 +1,4 @@
-#include "cli/serve/serve.h"
-
+#include "cli/command_table.h"
 #include "cli/commands/stat.h"
 #include "cli/events.h"
 #include "cli/metrics/set.h"

@@ -1,7 +1,6 @@
-#include "cli/stat/stat.h"
-
 #include <stdarg.h>
 
+#include "cli/command_table.h"
 #include "cli/message.h"
 #include "cli/origin.h"
 #include "cli/ranks.h"

@@ -1,8 +1,10 @@
+/* The formats that hold rows: our own tables, and perf stat's dialects. */
 #include "cli/convert/convert.h"
 #include "format/counts/writer.h"
 
-enum pmuinfo_status convert_counts_sink_new(struct pipeline *pipeline, struct record_sink **out,
-					    struct pmuinfo_error *err)
+/* Saved counts, row for row. */
+static enum pmuinfo_status new_counts(struct pipeline *pipeline, struct record_sink **out,
+				      struct pmuinfo_error *err)
 {
 	const struct output *output = &pipeline->output;
 
@@ -19,3 +21,14 @@ enum pmuinfo_status convert_counts_sink_new(struct pipeline *pipeline, struct re
 			output->stream, output->format == FORMAT_PERF_CSV ? "," : NULL, out, err);
 	}
 }
+
+const struct result convert_to_table[] = {
+	{ CONTENT_STACKS, .write_view = convert_write_stacks },
+	{ CONTENT_COUNTS, .sink_new = new_counts },
+	{ 0 },
+};
+
+const struct result convert_to_perf_stat[] = {
+	{ CONTENT_COUNTS, .sink_new = new_counts },
+	{ 0 },
+};

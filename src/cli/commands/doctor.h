@@ -1,8 +1,0 @@
-#ifndef PMUINFO_CLI_COMMANDS_DOCTOR_H
-#define PMUINFO_CLI_COMMANDS_DOCTOR_H
-
-#include "cli/command.h"
-
-extern const struct command doctor_command;
-
-#endif

@@ -1,0 +1,49 @@
+#include "cli/command_table.h"
+#include "cli/commands/analysis.h"
+#include "cli/commands/systemview.h"
+
+static const struct option_spec rows[] = {
+	{ "tree", 0, NULL, "a tree of calls, from the outermost callers down" },
+	{ "callers", 0, NULL, "a tree of each function's callers" },
+	{ "base", 0, "OLD", "show the difference from OLD; may be repeated" },
+	{ "order", 0, "KEY", "self (the default) or total" },
+	{ "limit", 0, "N", "at most N rows for each event; 0 for all" },
+	{ "percent-limit", 0, "PERCENT", "leave out rows with a smaller share" },
+	{ 0 },
+};
+
+static const struct option_group row_options = { "Rows", rows };
+
+static const struct option_group *const groups[] = {
+	&grouping_options,   &row_options,
+	&filter_options,     &symbol_options,
+	&systemview_options, &systemview_text_options,
+	&output_options,     NULL,
+};
+
+static const struct example examples[] = {
+	{ "See the hottest functions", "pmuinfo report perf.data" },
+	{ "Make a flame graph", "pmuinfo report perf.data -o flame.html" },
+	{ "See who calls malloc", "pmuinfo report --callers --focus malloc perf.data" },
+	{ "Sum up the slices and counters of a trace", "pmuinfo report node_trace.1.log" },
+	{ "Sum up the ranks of an MPI job", "pmuinfo report counts.*.csv" },
+	{ "Find the leaks in a SystemView trace",
+	  "pmuinfo report --elf app.elf cpu0.svdat cpu1.svdat" },
+	{ "See what a change did", "pmuinfo report --base old.pb.gz new.pb.gz" },
+	{ 0 },
+};
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "Show a recording, profile, trace or saved counts",
+	.operands = "[FILE...]",
+	.description = INPUTS_DESCRIPTION
+	"Several inputs are added up. SELF is what fell in a "
+	"function itself, and TOTAL includes all that it called. A trace is summed up by "
+	"the names of its slices and counters, and a SystemView trace by its leaks and CPU "
+	"time. Counts from the ranks of a parallel job get their sum and spread.",
+	.groups = groups,
+	.examples = examples,
+	.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(MARKDOWN) |
+		   FORMAT_BIT(HTML) | FORMAT_BIT(SYSVIEW_JSON),
+};

@@ -1,8 +1,0 @@
-#ifndef PMUINFO_CLI_CTL_CTL_H
-#define PMUINFO_CLI_CTL_CTL_H
-
-#include "cli/dispatch.h"
-
-command_fn cmd_ctl;
-
-#endif

@@ -1,8 +1,0 @@
-#ifndef PMUINFO_CLI_QUERY_QUERY_H
-#define PMUINFO_CLI_QUERY_QUERY_H
-
-#include "cli/dispatch.h"
-
-command_fn cmd_query;
-
-#endif
