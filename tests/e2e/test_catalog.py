@@ -88,7 +88,8 @@ class List(Case):
     def test_matches_fit_a_narrow_terminal(self):
         lines = support.on_terminal(self, support.PMUINFO, "list", "--model", "zen5", "l2", "miss",
                                     width=70).splitlines()
-        self.assertEqual(lines[0], "l2-misses  cpu  config=0x964")
+        # A Zen 5 with no PMU says so of its own events.
+        self.assertRegex(lines[0], r"^l2-misses  cpu  config=0x964(  not countable)?$")
         self.assertIn("Requests from the L1", lines[1])
         self.assertLessEqual(max(map(len, lines[:14])), 70)
 

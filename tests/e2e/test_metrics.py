@@ -244,7 +244,9 @@ class Imported(MetricTest):
             rows = self.pmuinfo("list", "--metrics", "--model", model, "--format", "csv").csv()
             rows = [row for row in rows if not row["source"].startswith("pmu-db")]
             self.assertEqual(len(rows), count)
-            notes = [row["note"] for row in rows if not row["events"] and row["note"]]
+            # Only Intel's CPUs report the rate of their time-stamp counter.
+            notes = [row["note"] for row in rows if not row["events"] and row["note"]
+                     and not row["note"].startswith("#system_tsc_freq")]
             self.assertLessEqual(len(notes), most_missing, notes)
             for note in notes:
                 self.assertRegex(note, missing)
