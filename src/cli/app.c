@@ -79,7 +79,7 @@ enum pmuinfo_status app_search_first(struct app_search *search, struct signals *
 	if (choice->app_wait == APP_MUST_RUN) {
 		status = error_set(err, PMUINFO_ERR_NOT_FOUND, 0, "no process runs '%s'",
 				   choice->app);
-		error_hint(err, "add --wait to wait for one");
+		error_hint(err, "add --wait-app to wait for one");
 		return status;
 	}
 	message_progress("waiting for %s to start", choice->app);

@@ -10,12 +10,12 @@ struct app_search {
 	const struct target_choice *choice;
 	struct host *host;
 	struct idset seen; /* at the last look */
-	struct idset old;  /* passed over, for --wait=new */
+	struct idset old;  /* passed over, for --wait-app=new */
 	bool has_found;
 	uint64_t next_look_ns; /* on the host's clock */
 };
 
-/* Borrows the choice and the host. With --wait=new, what is running now is old. */
+/* Borrows the choice and the host. With --wait-app=new, what is running now is old. */
 enum pmuinfo_status app_search_init(struct app_search *search, const struct target_choice *choice,
 				    struct host *host, struct pmuinfo_error *err);
 void app_search_release(struct app_search *search);
@@ -27,7 +27,7 @@ void app_search_release(struct app_search *search);
 enum pmuinfo_status app_search_look(struct app_search *search, struct idset *found,
 				    struct pmuinfo_error *err);
 
-/* Looks until it has found some, if --wait allows that, or a signal comes. */
+/* Looks until it has found some, if --wait-app allows that, or a signal comes. */
 enum pmuinfo_status app_search_first(struct app_search *search, struct signals *signals,
 				     struct idset *found, struct pmuinfo_error *err);
 

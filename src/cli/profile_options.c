@@ -194,6 +194,35 @@ static enum pmuinfo_status check_label(const struct profile *profile, const char
 	return PMUINFO_ERR_INVALID;
 }
 
+/* A name may itself hold commas, as "cpu/event=1,umask=2/" does, so the longest one is taken. */
+static enum pmuinfo_status add_named_series(struct profile_view *view, const char *list,
+					    struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = PMUINFO_OK;
+	char *names = strdup(list), *name = names, *comma;
+	uint32_t type = 0;
+
+	if (!names)
+		return error_no_memory(err);
+	while (!status && name) {
+		char *rest = NULL;
+
+		while ((comma = strrchr(name, ',')) &&
+		       find_event(view->profile, name, &type, NULL)) {
+			if (rest)
+				rest[-1] = ',';
+			*comma = '\0';
+			rest = comma + 1;
+		}
+		status = find_event(view->profile, name, &type, err);
+		if (!status && !add_series(view, type))
+			status = error_no_memory(err);
+		name = rest;
+	}
+	free(names);
+	return status;
+}
+
 enum pmuinfo_status profile_options_view(const struct profile_options *options,
 					 const struct profile *profile, struct profile_view *view,
 					 struct pmuinfo_error *err)
@@ -209,13 +238,8 @@ enum pmuinfo_status profile_options_view(const struct profile_options *options,
 		status = check_label(profile, options->grouping.label, err);
 	if (!status && !options->events.count && !add_all_series(view))
 		status = error_no_memory(err);
-	for (size_t i = 0; !status && i < options->events.count; i++) {
-		uint32_t type = 0;
-
-		status = find_event(profile, options->events.items[i], &type, err);
-		if (!status && !add_series(view, type))
-			status = error_no_memory(err);
-	}
+	for (size_t i = 0; !status && i < options->events.count; i++)
+		status = add_named_series(view, options->events.items[i], err);
 	return status;
 }
 

@@ -52,18 +52,18 @@ static enum pmuinfo_status parse_cgroups(struct target_choice *choice, const str
 static enum pmuinfo_status parse_app(struct target_choice *choice, const struct args *args,
 				     struct pmuinfo_error *err)
 {
-	const char *wait = args_value(args, "wait");
+	const char *wait = args_value(args, "wait-app");
 
 	choice->app = args_value(args, "app");
 	if (choice->app && !*choice->app)
 		return error_set(err, PMUINFO_ERR_INVALID, 0, "--app needs a program's name");
-	if (!args_flag(args, "wait"))
+	if (!args_flag(args, "wait-app"))
 		return PMUINFO_OK;
 	if (!choice->app)
-		return error_set(err, PMUINFO_ERR_INVALID, 0, "--wait needs --app");
+		return error_set(err, PMUINFO_ERR_INVALID, 0, "--wait-app needs --app");
 	if (wait && !text_equal(wait, "new"))
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "--wait takes 'new' or nothing, not '%s'", wait);
+				 "--wait-app takes 'new' or nothing, not '%s'", wait);
 	choice->app_wait = wait ? APP_WAIT_FOR_NEW : APP_WAIT;
 	return PMUINFO_OK;
 }

@@ -7,7 +7,7 @@
 #include "model/target.h"
 #include "run/run.h"
 
-/* -p, -t, --app, --wait, -a, -C, -G and --no-inherit. */
+/* -p, -t, --app, --wait-app, -a, -C, -G and --no-inherit. */
 extern const struct option_group target_options;
 /* -D, --control, --duration and --wait-children. */
 extern const struct option_group timing_options;

@@ -168,7 +168,7 @@ class Ctl(Steered):
         program = shutil.copy(support.workload("phases"), self.dir / "awaited")
         old = self.worker(program)
         for job in ["stat", "-o", "out.csv"], ["record", "-c", 1, "--call-graph=none", "-o", "out.pb.gz"]:
-            self.ctl("prepare", "--", *job, "-e", FAULTS, "--app", program, "--wait=new")
+            self.ctl("prepare", "--", *job, "-e", FAULTS, "--app", program, "--wait-app=new")
             self.ctl("start")
             new = self.worker(program)
 
@@ -183,7 +183,7 @@ class Ctl(Steered):
         self.assertNear(self.pprof_top("out.pb.gz", "samples")[0], 1100, 100)
 
     def test_a_program_that_never_came_is_named_as_the_cause(self):
-        self.prepare("--app", self.dir / "absent", "--wait=new", "-o", "out.csv")
+        self.prepare("--app", self.dir / "absent", "--wait-app=new", "-o", "out.csv")
         self.ctl("start")
         self.ctl("stop")
         self.assertEqual(self.counts().row(FAULTS)["note"],

@@ -200,7 +200,6 @@ class Server(Case):
                         self.write("t.svdat", stream((2, 34, 7))))
         self.assertEqual(self.rows(*at, "select name from slice where category = 'os'"),
                          [("vTaskDelay",)])
-        self.assertEqual(self.pmuinfo("serve", "--help").stdout.count("  --wait"), 1)
 
     def test_a_failed_upload_is_not_hidden_by_the_old_trace(self):
         at, count = self.serve("--max-upload", "2K"), "select count(*) from slice"

@@ -147,6 +147,14 @@ class Report(support.TestCase):
         self.assertIn("space: 2.00 KiB", self.report().stdout)
         self.assertIn("it has: cycles:u, space", self.report("-e", "x", status=2).stderr)
 
+    def test_events_are_listed_with_commas_which_a_name_may_hold_too(self):
+        self.save("new", [([MAIN], [1, 2, 3])],
+                  [("a", "count"), ("cpu/event=1,umask=2/", "count"), ("b", "count")])
+        self.assertEqual(self.rows("-e", "b,cpu/event=1,umask=2/,a", columns="self"), ["3", "2", "1"])
+        self.assertIn("no event 'x'", self.report("-e", "a,x,b", status=2).stderr)
+        self.assertIn("only one event",
+                      self.pmuinfo("convert", "new", "-e", "a,b", "-o", "a.folded", status=2).stderr)
+
     def test_json_has_the_same_rows(self):
         document = self.report("--format", "json").json()
         self.assertEqual((document["format"], document["version"]), ("pmuinfo-report", 1))

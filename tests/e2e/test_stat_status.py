@@ -66,7 +66,7 @@ class Status(Case):
             (["-G", "no-such-group"], "no-such-group"), (["--app", "no-such-app"], "no-such-app"),
             (["-a", "-p", 1], "--all-cpus"), (["-A", "--per-core"], "--per-core"),
             (["-G", "/", "--per-thread"], "--per-thread"), (["-I", 0], "1 ms"), (["-r", 0], "--repeat"),
-            (["-I", 10, "--passes"], "--passes"), (["--wait"], "--app"), (["-x,", "-j"], "--json"),
+            (["-I", 10, "--passes"], "--passes"), (["--wait-app"], "--app"), (["-x,", "-j"], "--json"),
             (["-e", "page-fualts"], "page-fualts"), (["-o", "no/folder.csv"], "no/folder.csv"),
             (["-o", "a.csv", "--columns", "valeu"], "valeu"), (["--duration", "soon"], "soon"),
         ]:

@@ -131,7 +131,7 @@ class Tasks(Case):
         old = self.worker("say", "up", "wait", 1, "write", 1, program=program)
         path = self.dir / "attached.csv"
         stat = self.start(PMUINFO, "stat", "-e", USER_WRITES, "-I", 10, "-o", path, "--app",
-                          program.name, "--wait=new", unprivileged=self.unprivileged)
+                          program.name, "--wait-app=new", unprivileged=self.unprivileged)
         # It first sleeps in poll() once it has taken note of the old instances.
         self.wait_until(lambda: "poll" in Path(f"/proc/{stat.pid}/wchan").read_text())
         new = self.worker("say", "up", "wait", 1, "write", 20, program=program)

@@ -8,7 +8,7 @@ static const struct option_spec symbols[] = {
 };
 
 static const struct option_spec grouping[] = {
-	{ "event", 'e', "NAME", "show this event or sample type; may be repeated" },
+	{ "event", 'e', "EVENTS", "show only these events or sample types" },
 	{ "by", 0, "KEY", "function, file, line, module, thread, process or a label" },
 	{ "no-inline", 0, NULL, "count inlined code under the function that holds it" },
 	{ 0 },
@@ -18,8 +18,8 @@ static const struct option_spec filters[] = {
 	{ "focus", 0, "REGEX", "keep stacks with a matching function, file or module" },
 	{ "ignore", 0, "REGEX", "drop such stacks" },
 	{ "hide", 0, "REGEX", "drop such frames, and count them under their callers" },
-	{ "pid", 0, "LIST", "keep samples of these processes" },
-	{ "tid", 0, "LIST", "keep samples of these threads" },
+	{ "pid", 'p', "PIDS", "keep samples of these processes" },
+	{ "tid", 't', "TIDS", "keep samples of these threads" },
 	{ "comms", 'c', "LIST", "keep samples of threads with these names" },
 	{ "dsos", 'd', "LIST", "keep samples taken in these modules" },
 	{ "label", 0, "KEY=LIST", "keep samples whose label has one of these values" },

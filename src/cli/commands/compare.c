@@ -15,7 +15,7 @@ static const struct option_spec runs[] = {
 	{ "input", 0, "FILE", "give every run FILE as its standard input" },
 	{ "show-output", 0, NULL, "let the commands write to standard error" },
 	{ "ignore-failure", 0, NULL, "go on when a command fails" },
-	{ "wait-children", 0, NULL, "a run lasts until the command's background jobs have ended" },
+	{ "wait-children", 0, NULL, "go on until the command's background jobs have ended" },
 	{ 0 },
 };
 

@@ -1,7 +1,7 @@
 #include "cli/command_table.h"
 
 static const struct option_spec options[] = {
-	{ "name", 0, "NAME", "which measurement; without it, the one named 'default'" },
+	{ "name", 'n', "NAME", "which measurement; without it, the one named 'default'" },
 	{ "command", 0, "FATE",
 	  "at stop, what to do with a launched command that still runs: "
 	  "terminate (the default), kill, wait or leave" },

@@ -1,9 +1,9 @@
 #include "cli/command_table.h"
 
 static const struct option_spec importing[] = {
-	{ "model", 0, "NAME", "the model or CPU id of tables that no map file names" },
+	{ "model", 0, "MODEL", "the model or CPU id of tables that no map file names" },
 	{ "pmu", 0, "NAME", "their core type on a hybrid CPU, such as cpu_atom" },
-	{ "name", 0, "NAME", "call the import this, and replace the one of that name" },
+	{ "name", 'n', "NAME", "call the import this, and replace the one of that name" },
 	{ "strict", 0, NULL, "import nothing unless every entry can be used" },
 	{ "dry-run", 0, NULL, "read and report, but store nothing" },
 	{ 0 },

@@ -8,8 +8,8 @@ static const struct option_spec options[] = {
 	{ "file", 'f', "FILE", "read the SQL from FILE; - is standard input" },
 	{ "schema", 0, NULL, "describe the tables" },
 	{ "analyses", 0, NULL, "list the analyses" },
-	{ "address", 0, "HOST:PORT", "ask 'pmuinfo serve --trace'; a file is uploaded first" },
-	{ "timeout", 0, "SECONDS", "give up after that long" },
+	{ "address", 0, "[HOST:]PORT", "ask 'pmuinfo serve --trace'; a file is uploaded first" },
+	{ "timeout", 0, "SECONDS", "stop a query that takes longer" },
 	{ 0 },
 };
 

@@ -4,7 +4,7 @@ static const struct option_spec whom[] = {
 	{ "pid", 'p', "PIDS", "these running processes, with all their threads" },
 	{ "tid", 't', "TIDS", "these running threads" },
 	{ "app", 0, "NAME", "every process that runs this program" },
-	{ "wait", 0, "new", "wait for --app to be running, or for a new instance",
+	{ "wait-app", 0, "new", "wait for --app to be running, or for a new instance",
 	  .value_optional = true },
 	{ "all-cpus", 'a', NULL, "the whole machine" },
 	{ "cpu", 'C', "CPUS", "whatever runs on these CPUs, such as 0-3,8" },

@@ -9,7 +9,7 @@ static enum pmuinfo_status write_folded(struct pipeline *pipeline, const struct 
 {
 	uint32_t type = view->series.items[0].type;
 
-	if (pipeline->profile_options.events.count > 1)
+	if (view->series.count > 1 && pipeline->profile_options.events.count)
 		return error_set(err, PMUINFO_ERR_INVALID, 0, "folded stacks hold only one event");
 	if (view->series.count > 1)
 		message_note("folded stacks hold one event, '%s'; -e chooses another",

@@ -43,7 +43,7 @@ struct recorder {
 	uint64_t next_drain_ns;
 };
 
-/* Borrows the arguments. With --app and --wait, this waits for the program. */
+/* Borrows the arguments. With --app and --wait-app, this waits for the program. */
 enum pmuinfo_status recorder_prepare(struct recorder *recorder, const struct args *args,
 				     struct pmuinfo_error *err);
 

@@ -64,7 +64,7 @@ enum pmuinfo_status session_open(struct session *session, struct pmuinfo_error *
 /* A command that is still running is terminated. Closes the events, so show the results first. */
 void session_release(struct session *session);
 
-/* Pass 0 begins a new run. With --app and --wait, this waits for the program. */
+/* Pass 0 begins a new run. With --app and --wait-app, this waits for the program. */
 enum pmuinfo_status session_prepare(struct session *session, unsigned int pass,
 				    struct pmuinfo_error *err);
 
