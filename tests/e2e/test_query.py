@@ -197,6 +197,7 @@ class Server(Case):
 
     def test_a_systemview_trace_is_served_with_its_map(self):
         at = self.serve("--events-map", self.write("map.txt", "34 vTaskDelay ticks=%u\n"),
+                        "--wait", "0.01",
                         self.write("t.svdat", stream((2, 34, 7))))
         self.assertEqual(self.rows(*at, "select name from slice where category = 'os'"),
                          [("vTaskDelay",)])

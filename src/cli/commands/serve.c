@@ -25,8 +25,8 @@ static const struct option_group sql_options = { "SQL clients", sql };
 static const struct option_group network_options = { "Network", network };
 
 static const struct option_group *const groups[] = {
-	&event_options,	 &metric_options,	   &target_options,  &scope_options, &sql_options,
-	&symbol_options, &systemview_file_options, &network_options, NULL,
+	&event_options,	 &metric_options,     &target_options,	&scope_options, &sql_options,
+	&symbol_options, &systemview_options, &network_options, NULL,
 };
 
 static const struct example examples[] = {

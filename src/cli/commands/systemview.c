@@ -15,5 +15,4 @@ static const struct option_spec listing[] = {
 };
 
 const struct option_group systemview_options = { "SystemView traces", reading };
-const struct option_group systemview_file_options = { "SystemView traces", reading + 1 };
 const struct option_group systemview_text_options = { "SystemView events", listing };

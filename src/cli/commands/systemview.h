@@ -5,8 +5,6 @@
 #include "cli/command.h"
 
 extern const struct option_group systemview_options;
-/* Those but --wait, for a command that reads only finished files. */
-extern const struct option_group systemview_file_options;
 /* Only for the report as text. */
 extern const struct option_group systemview_text_options;
 
