@@ -12,7 +12,6 @@ Arguments may be numbers or paths. Every way to start a program takes the option
 import atexit
 import csv
 import fcntl
-import fcntl
 import functools
 import io
 import json
