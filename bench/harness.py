@@ -1,7 +1,8 @@
 """usage: harness.py BUILD [NAME...]
 
-Runs the named benchmarks, or all, and prints one Markdown table. A benchmark is a file
-bench/bench_NAME.py with a function run(bench). A C file beside it is built as bench.program(NAME).
+Runs the named benchmarks, or all, and prints the tables of docs/performance.md. A benchmark is a name
+in TABLES and a file bench/bench_NAME.py with a function run(bench). A C file beside it is built as
+bench.program(NAME).
 """
 
 import importlib
@@ -17,7 +18,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-COLUMNS = ["Benchmark", "pmuinfo", "Peer", "Ratio", "Peak memory", "Target", "Result"]
+COLUMNS = ["Benchmark", "pmuinfo", "Peer", "Ratio", "Peak memory", "Target"]
+TABLES = {
+    "The catalog": ["list", "search", "export", "import"],
+    "Counting": ["stat", "tracepoints", "intervals", "attach", "plan", "compare", "ctl", "serve",
+                 "simulate"],
+    "The library": ["library"],
+    "Sampling": ["record", "convert", "perf_data"],
+    "Traces, SQL and ranks": ["systemview", "traces", "query", "ranks"],
+}
 
 Command = Sequence[str | Path | int]
 
@@ -47,6 +56,7 @@ def show(value: float, unit: str) -> str:
 
 
 def add_row(*cells: str) -> None:
+    cells += ("",) * (len(COLUMNS) - len(cells))
     print("|", " | ".join(cell.replace("|", "\\|") for cell in cells), "|", flush=True)
 
 
@@ -115,12 +125,11 @@ class Bench:
             goals[show(target, unit) if peer is None else f"{target:.2f}"] = figure <= target
         if target_mib is not None and peak_mib is not None:
             goals[f"{target_mib:g} MiB"] = peak_mib <= target_mib
-        missed = ", ".join(goal for goal, met in goals.items() if not met)
         add_row(title, show(ours, unit),
                 "" if peer is None else f"{show(peer, unit)} ({peer_name})",
                 "" if peer is None else f"{figure:.2f}" if figure >= 0.1 else f"{figure:.2g}",
                 "" if peak_mib is None else show(peak_mib, "MiB"),
-                ", ".join(goals), f"**missed** {missed}" if missed else "met" if goals else "")
+                ", ".join(goal if met else f"**missed** {goal}" for goal, met in goals.items()))
 
     def compare(self, title: str, ours: Command, peer: Command, *, peer_name: str,
                 target: float | None = None, target_mib: float | None = None,
@@ -131,26 +140,38 @@ class Bench:
                     peak_mib=our_cost.peak_mib, target_mib=target_mib)
 
 
+def run_benchmark(build: Path, name: str) -> bool:
+    with tempfile.TemporaryDirectory(prefix="pmuinfo-bench-") as folder:
+        try:
+            importlib.import_module(f"bench_{name}").run(Bench(build, Path(folder)))
+        except Skip as reason:
+            add_row(name, f"skipped: {reason}")
+        except Failure as failure:
+            add_row(name, "**failed**")
+            print(failure, file=sys.stderr)
+            return False
+    return True
+
+
 def main() -> None:
-    known = sorted(path.stem.removeprefix("bench_") for path in SOURCE.glob("bench/bench_*.py"))
-    names = sys.argv[2:] or known
-    for name in set(names) - set(known):
+    known = [name for names in TABLES.values() for name in names]
+    for path in SOURCE.glob("bench/bench_*.py"):
+        if path.stem.removeprefix("bench_") not in known:
+            sys.exit(f"{path.name} is in none of the tables in {Path(__file__).name}")
+    wanted = sys.argv[2:] or known
+    for name in set(wanted) - set(known):
         sys.exit(f"no benchmark '{name}'; there are: {', '.join(known)}")
-    add_row(*COLUMNS)
-    add_row(*["---"] * len(COLUMNS))
-    failures = []
-    for name in names:
-        with tempfile.TemporaryDirectory(prefix="pmuinfo-bench-") as folder:
-            try:
-                benchmark = importlib.import_module(f"bench_{name}")
-                benchmark.run(Bench(Path(sys.argv[1]).resolve(), Path(folder)))
-            except Skip as reason:
-                add_row(name, "", "", "", "", "", f"skipped: {reason}")
-            except Failure as failure:
-                add_row(name, "", "", "", "", "", "**failed**")
-                failures.append(str(failure))
-    if failures:
-        sys.exit("\n".join(failures))
+    passed = True
+    for title, names in TABLES.items():
+        chosen = [name for name in names if name in wanted]
+        if chosen:
+            print(f"### {title}\n")
+            add_row(*COLUMNS)
+            add_row(*["---"] * len(COLUMNS))
+            for name in chosen:
+                passed &= run_benchmark(Path(sys.argv[1]).resolve(), name)
+            print()
+    sys.exit(not passed)
 
 
 if __name__ == "__main__":
