@@ -9,7 +9,6 @@
 #include "host/access.h"
 #include "host/cgroup.h"
 #include "host/cpus.h"
-#include "host/linger.h"
 #include "host/program.h"
 
 #define DRAIN_PERIOD_NS (2 * NS_PER_MS)
@@ -137,6 +136,7 @@ void engine_free(struct engine *engine)
 	if (!engine)
 		return;
 	engine_close(engine);
+	closing_release_kept(engine);
 	array_for_each(fd, &engine->cgroup_fds)
 		close(*fd);
 	sampler_free(engine);
@@ -211,7 +211,8 @@ enum pmuinfo_status engine_open(struct engine *engine, unsigned int pass, pid_t 
 		return error_no_memory(err);
 	}
 	engine->has_room_for_shadows = per_thread && shadow_has_room(engine);
-	engine->n_descriptors_wanted = engine->machine_layout.n_descriptors;
+	engine->n_descriptors_wanted =
+		engine->kept_fds.count + engine->machine_layout.n_descriptors;
 	status = engine->sampler ? sampler_open(engine, err) : PMUINFO_OK;
 	if (!status)
 		status = open_target(engine, child, err);
@@ -255,58 +256,6 @@ void engine_give_up(struct engine *engine, const struct pmu *pmu, const struct p
 	array_for_each(site, &engine->sites)
 		array_for_each(lane, &(*site)->layout->lanes)
 			give_up_lane(engine, *site, lane, pmu, cause);
-}
-
-void engine_close(struct engine *engine)
-{
-	site_drop_from(engine, 0);
-	heirs_free(engine->host, engine->heirs);
-	sampler_close(engine);
-	array_free(&engine->sites);
-	array_free(&engine->attach_times);
-	hashmap_free(&engine->attached_threads);
-	hashmap_free(&engine->attached_processes);
-	layout_free(&engine->layout);
-	layout_free(&engine->machine_layout);
-	free(engine->words);
-	free(engine->pending);
-	engine->words = NULL;
-	engine->pending = NULL;
-	engine->heirs = NULL;
-	engine->is_open = engine->enabled = false;
-	engine->n_open_shadows = 0;
-}
-
-/* The wait comes with the last close of each tracepoint, so one descriptor of each is enough. */
-static void find_tracepoints(const struct engine *engine, struct idset *fds)
-{
-	struct hashmap seen = { 0 };
-
-	array_for_each(site, &engine->sites) {
-		for (size_t i = 0; (*site)->fds && i < (*site)->layout->slots.count; i++) {
-			const struct member *member = (*site)->layout->slots.items[i].member;
-			int fd = (*site)->fds[i];
-
-			if (fd >= 0 && member->attr.type == PERF_TYPE_TRACEPOINT &&
-			    !hashmap_find(&seen, member->attr.config) &&
-			    hashmap_put(&seen, member->attr.config, 0))
-				idset_add(fds, fd);
-		}
-	}
-	hashmap_free(&seen);
-}
-
-void engine_close_in_background(struct engine *engine)
-{
-	struct idset fds = { 0 };
-	int release_fd = -1;
-
-	find_tracepoints(engine, &fds);
-	if (fds.count)
-		release_fd = linger_hold(&fds);
-	engine_close(engine);
-	linger_release(release_fd);
-	array_free(&fds);
 }
 
 const struct pmuinfo_error *engine_failure(const struct engine *engine, size_t request)

@@ -101,6 +101,8 @@ struct engine {
 	struct sampler *sampler; /* NULL unless it samples */
 	struct member tracker;
 	bool counts_lost;
+	struct idset kept_fds; /* one of each tracepoint, disabled, from passes that are closed */
+	struct hashmap kept_tracepoints; /* a set of their configs */
 
 	/* From here on: the pass that is open. */
 	bool is_open;
@@ -198,6 +200,10 @@ bool site_is_whole(struct engine *engine, struct site *site);
 /* Describes a failure of site_open(). */
 enum pmuinfo_status site_error(const struct engine *engine, int sys_errno,
 			       struct pmuinfo_error *err);
+
+/* closing.c */
+
+void closing_release_kept(struct engine *engine);
 
 /* shadow.c */
 

@@ -137,6 +137,13 @@ class FalseNumbers(Counting):
         self.assertEqual(counts.row(others[-1])["status"], "not-scheduled")
         self.assertIn("breakpoint slots", counts.row(others[-1])["note"])
 
+    def test_a_run_gives_up_its_breakpoint_slots_before_the_next(self):
+        support.need_root()
+        self.lock_breakpoints()
+        events = ",".join(f"mem:{0x20000000 + 8 * i:#x}:w:u" for i in range(3))
+        counts = self.stat("-a", "-r", 2, "-e", events, "--", "true")
+        self.assertEqual([row["status"] for row in counts.where(run=2)], ["counted"] * 3)
+
     def test_a_program_that_the_kernel_will_not_let_us_watch_is_no_zero(self):
         support.need_unprivileged_counting()
         program = self.write("unreadable", WORK.read_bytes(), 0o111)
@@ -156,6 +163,12 @@ class Tracepoints(Counting):
         event = "syscalls:sys_enter_getppid"
         counts = self.stat("-e", event, "--", WORK, "threads", 4, "getppid", 250, tracefs=True)
         self.assertEqual(counts.value(event), 1000)
+
+    def test_each_run_counts_its_own_calls(self):
+        events = "syscalls:sys_enter_getppid", "syscalls:sys_exit_getppid"
+        counts = self.stat("-r", 3, "-e", ",".join(events), "--", WORK, "getppid", 250, tracefs=True)
+        self.assertEqual([counts.value(event, run=run) for event in events for run in (1, 2, 3)],
+                         [250] * 6)
 
     def test_the_process_that_closes_them_ends(self):
         stat = self.start(PMUINFO, "stat", "-e", "sched:sched_switch", "--", "true", tracefs=True)

@@ -210,6 +210,8 @@ enum pmuinfo_status session_prepare(struct session *session, unsigned int pass,
 	enum pmuinfo_status status = PMUINFO_OK;
 
 	end_pass(session);
+	if (session->engine)
+		engine_close_for_rerun(session->engine);
 	session->pass = pass;
 	session->reported_ns = 0;
 	if (pass == 0) {
