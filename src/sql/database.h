@@ -9,9 +9,17 @@
 
 #define DATABASE_PAGE_BYTES 4096 /* SQLite's default */
 
+/* The rows of one table that are yet to be written. */
+struct batch {
+	size_t n_columns;
+	ARRAY(struct cell) cells;
+	struct arena texts;
+	sqlite3_stmt *insert; /* for a full batch */
+};
+
 struct sql {
 	sqlite3 *db;
-	sqlite3_stmt *inserts[N_TABLES];
+	struct batch batches[N_TABLES];
 	sqlite3_stmt *find_arg;
 	int64_t n_rows[N_TABLES];
 	int failure; /* SQLite's code for the first step of loading that failed */
@@ -20,7 +28,10 @@ struct sql {
 	int64_t n_user_pages; /* that limited queries have added */
 };
 
-/* A cell for each column that is not generated. Failures show in database_status(). */
+/*
+ * Copies a cell for each column that is not generated. The row is in its table after
+ * database_flush(). Failures show in database_status().
+ */
 void database_insert(struct sql *sql, enum schema_id table, const struct cell *cells);
 
 #define INSERT(sql, table, ...) database_insert(sql, table, (const struct cell[]){ __VA_ARGS__ })
@@ -31,7 +42,14 @@ static inline struct cell database_next_id(const struct sql *sql, enum schema_id
 	return cell_int(sql->n_rows[table]);
 }
 
+void database_flush(struct sql *sql);
+void batch_release(struct batch *batch);
+
+void database_create(struct sql *sql, const struct schema_table *table);
 void database_execute(struct sql *sql, const char *statement);
+
+/* Notes the code if it is SQLite's first failure. True if there has been none. */
+bool database_succeeded(struct sql *sql, int code);
 
 /* Notes a failed allocation unless `allocated`, which it returns. */
 bool database_check(struct sql *sql, bool allocated);

@@ -275,6 +275,8 @@ static enum pmuinfo_status loader_finish(struct record_sink *sink, struct pmuinf
 	if (database_check(loader->sql, slices_nest(&loader->slices)))
 		write_slices(loader);
 	write_args(loader);
+	database_flush(loader->sql);
+	database_execute(loader->sql, schema_completion);
 	database_execute(loader->sql, "COMMIT");
 	return database_status(loader->sql, err);
 }

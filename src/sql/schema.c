@@ -12,77 +12,114 @@
 #define OF_THREAD "utid IS NOT NULL"
 #define OF_PROCESS "upid IS NOT NULL AND utid IS NULL"
 
+/* clang-format off */
 const struct schema_table schema_tables[] = {
-	[TABLE_SLICE] = { "slice", "Spans and instants; dur is -1 for one that never ended",
-			  ID "ts INT, dur INT, track_id INT, category TEXT, name TEXT, depth INT, "
-			     "parent_id INT, arg_set_id INT, thread_ts INT, thread_dur INT)" },
-	[TABLE_COUNTER] = { "counter", "Values over time; each holds until its track's next",
-			    ID "ts INT, track_id INT, value REAL, arg_set_id INT)" },
-	[TABLE_TRACK] = { "_track", NULL,
-			  ID "name TEXT, type TEXT, parent_id INT, is_counter INT, unit TEXT, utid "
-			     "INT, "
-			     "upid INT, cpu INT, file_id INT)" },
-	[TABLE_THREAD] = { "thread", "Threads and RTOS tasks; row 0 stands for the idle task",
-			   "(utid INTEGER PRIMARY KEY, id INT, tid INT, name TEXT, start_ts INT, "
-			   "end_ts INT, "
-			   "upid INT, is_main_thread INT)" },
-	[TABLE_PROCESS] = { "process", "Processes, apart for each file and each use of a pid",
-			    "(upid INTEGER PRIMARY KEY, id INT, pid INT, name TEXT, start_ts INT, "
-			    "end_ts INT, "
-			    "parent_upid INT, uid INT, cmdline TEXT, arg_set_id INT, file_id "
-			    "INT)" },
-	[TABLE_ARGS] = { "args",
-			 "Arguments of slices, and labels; see extract_arg(arg_set_id, key)",
-			 "(id INT, arg_set_id INT, flat_key TEXT, key TEXT, int_value INT, "
-			 "string_value TEXT, real_value REAL, value_type TEXT, "
-			 "display_value TEXT AS (CASE value_type "
-			 "WHEN 'bool' THEN iif(int_value, 'true', 'false') "
-			 "WHEN 'pointer' THEN printf('0x%x', int_value) "
-			 "WHEN 'uint' THEN printf('%u', int_value) "
-			 "ELSE coalesce(string_value, int_value, real_value) END), "
-			 "PRIMARY KEY (arg_set_id, key) ON CONFLICT REPLACE) WITHOUT ROWID" },
-	[TABLE_PERF_SAMPLE] = { "perf_sample", "Samples; each stands for weight of its event",
-				ID "ts INT, utid INT, cpu INT, cpu_mode TEXT, callsite_id INT, "
-				   "unwind_error TEXT, "
-				   "perf_session_id INT, event TEXT, weight INT, unit TEXT, "
-				   "file_id INT)" },
-	[TABLE_CALLSITE] = { "stack_profile_callsite",
-			     "The tree of call stacks; a root has depth 0",
-			     ID "depth INT, parent_id INT, frame_id INT)" },
-	[TABLE_FRAME] = { "stack_profile_frame",
-			  "Places in the code, with the function around each",
-			  ID "name TEXT, mapping INT, rel_pc INT, symbol_set_id INT, "
-			     "deobfuscated_name TEXT)" },
-	[TABLE_MAPPING] = { "stack_profile_mapping", "Binaries",
-			    ID "build_id TEXT, exact_offset INT, start_offset INT, start INT, "
-			       "\"end\" INT, "
-			       "load_bias INT, name TEXT)" },
-	[TABLE_SYMBOL] = { "stack_profile_symbol", "A frame's source lines, the innermost first",
-			   ID "symbol_set_id INT, name TEXT, source_file TEXT, line_number INT, "
-			      "inlined INT)" },
-	[TABLE_STATS] = { "stats", "What was lost, skipped or in doubt; idx is the file's id",
-			  "(name TEXT, idx INT, severity TEXT, source TEXT, value INT, description "
-			  "TEXT)" },
-	[TABLE_METADATA] = { "metadata", "The machine and the command that a file came from",
-			     ID "name TEXT, key_type TEXT, int_value INT, str_value TEXT, file_id "
-				"INT, "
-				"UNIQUE (name, file_id) ON CONFLICT REPLACE)" },
-	[TABLE_PROFILE_SAMPLE] = { "profile_sample", "Sums by stack, from pprof and folded stacks",
-				   ID "callsite_id INT, event TEXT, weight INT, unit TEXT, "
-				      "arg_set_id INT, "
-				      "file_id INT)" },
-	[TABLE_COMPARISON] = { "comparison", "Each run of compare; a saved mean has no run",
-			       "(command TEXT, event TEXT, value REAL, unit TEXT, status TEXT, run "
-			       "INT, "
-			       "cgroup TEXT, region TEXT, part TEXT, note TEXT, file_id INT)" },
-	[TABLE_HEAP] = { "heap", "Each alloc and free; size is NULL for a block that was not seen",
-			 ID "ts INT, track_id INT, utid INT, cpu INT, kind TEXT, address INT, size "
-			    "INT, "
-			    "callsite_id INT, file_id INT)" },
-	[TABLE_LOG] = { "log", "Lines that the target printed",
-			ID "ts INT, track_id INT, utid INT, cpu INT, level TEXT, message TEXT, "
-			   "file_id INT)" },
-	[TABLE_FILE] = { "file", "The inputs, in the order given", ID "name TEXT)" },
+	[TABLE_SLICE] = {
+		"slice",
+		"Spans and instants; dur is -1 for one that never ended",
+		ID "ts INT, dur INT, track_id INT, category TEXT, name TEXT, depth INT, "
+		"parent_id INT, arg_set_id INT, thread_ts INT, thread_dur INT)",
+	},
+	[TABLE_COUNTER] = {
+		"counter",
+		"Values over time; each holds until its track's next",
+		ID "ts INT, track_id INT, value REAL, arg_set_id INT)",
+	},
+	[TABLE_TRACK] = {
+		"_track",
+		NULL,
+		ID "name TEXT, type TEXT, parent_id INT, is_counter INT, unit TEXT, utid INT, "
+		"upid INT, cpu INT, file_id INT)",
+	},
+	[TABLE_THREAD] = {
+		"thread",
+		"Threads and RTOS tasks; row 0 stands for the idle task",
+		"(utid INTEGER PRIMARY KEY, id INT, tid INT, name TEXT, start_ts INT, "
+		"end_ts INT, upid INT, is_main_thread INT)",
+	},
+	[TABLE_PROCESS] = {
+		"process",
+		"Processes, apart for each file and each use of a pid",
+		"(upid INTEGER PRIMARY KEY, id INT, pid INT, name TEXT, start_ts INT, "
+		"end_ts INT, parent_upid INT, uid INT, cmdline TEXT, arg_set_id INT, "
+		"file_id INT)",
+	},
+	[TABLE_ARGS] = {
+		"args",
+		"Arguments of slices, and labels; see extract_arg(arg_set_id, key)",
+		"(id INT, arg_set_id INT, flat_key TEXT, key TEXT, int_value INT, "
+		"string_value TEXT, real_value REAL, value_type TEXT, "
+		"PRIMARY KEY (arg_set_id, key)) WITHOUT ROWID",
+	},
+	[TABLE_PERF_SAMPLE] = {
+		"perf_sample",
+		"Samples; each stands for weight of its event",
+		ID "ts INT, utid INT, cpu INT, cpu_mode TEXT, callsite_id INT, "
+		"unwind_error TEXT, perf_session_id INT, event TEXT, weight INT, unit TEXT, "
+		"file_id INT)",
+	},
+	[TABLE_CALLSITE] = {
+		"stack_profile_callsite",
+		"The tree of call stacks; a root has depth 0",
+		ID "depth INT, parent_id INT, frame_id INT)",
+	},
+	[TABLE_FRAME] = {
+		"stack_profile_frame",
+		"Places in the code, with the function around each",
+		ID "name TEXT, mapping INT, rel_pc INT, symbol_set_id INT, "
+		"deobfuscated_name TEXT)",
+	},
+	[TABLE_MAPPING] = {
+		"stack_profile_mapping",
+		"Binaries",
+		ID "build_id TEXT, exact_offset INT, start_offset INT, start INT, \"end\" INT, "
+		"load_bias INT, name TEXT)",
+	},
+	[TABLE_SYMBOL] = {
+		"stack_profile_symbol",
+		"A frame's source lines, the innermost first",
+		ID "symbol_set_id INT, name TEXT, source_file TEXT, line_number INT, inlined INT)",
+	},
+	[TABLE_STATS] = {
+		"stats",
+		"What was lost, skipped or in doubt; idx is the file's id",
+		"(name TEXT, idx INT, severity TEXT, source TEXT, value INT, description TEXT)",
+	},
+	[TABLE_METADATA] = {
+		"metadata",
+		"The machine and the command that a file came from",
+		ID "name TEXT, key_type TEXT, int_value INT, str_value TEXT, file_id INT, "
+		"UNIQUE (name, file_id))",
+	},
+	[TABLE_PROFILE_SAMPLE] = {
+		"profile_sample",
+		"Sums by stack, from pprof and folded stacks",
+		ID "callsite_id INT, event TEXT, weight INT, unit TEXT, arg_set_id INT, "
+		"file_id INT)",
+	},
+	[TABLE_COMPARISON] = {
+		"comparison",
+		"Each run of compare; a saved mean has no run",
+		"(command TEXT, event TEXT, value REAL, unit TEXT, status TEXT, run INT, "
+		"cgroup TEXT, region TEXT, part TEXT, note TEXT, file_id INT)",
+	},
+	[TABLE_HEAP] = {
+		"heap",
+		"Each alloc and free; size is NULL for a block that was not seen",
+		ID "ts INT, track_id INT, utid INT, cpu INT, kind TEXT, address INT, size INT, "
+		"callsite_id INT, file_id INT)",
+	},
+	[TABLE_LOG] = {
+		"log",
+		"Lines that the target printed",
+		ID "ts INT, track_id INT, utid INT, cpu INT, level TEXT, message TEXT, "
+		"file_id INT)",
+	},
+	[TABLE_FILE] = {
+		"file",
+		"The inputs, in the order given",
+		ID "name TEXT)",
+	},
 	[TABLE_COUNTS] = { "counts", "The results of stat; value is NULL unless it was measured",
 			   .columns = counts_columns, .n_columns = COUNTS_N_COLUMNS },
 	[TABLE_EVENTS] = { "events", "The event catalog, as list gives it; needs no file",
@@ -108,3 +145,11 @@ const struct schema_table schema_tables[] = {
 	  "UNION ALL SELECT min(ts), max(ts) FROM log)" },
 	{ 0 },
 };
+/* clang-format on */
+
+const char schema_completion[] =
+	"ALTER TABLE main.args ADD COLUMN display_value TEXT AS (CASE value_type "
+	"WHEN 'bool' THEN iif(int_value, 'true', 'false') "
+	"WHEN 'pointer' THEN printf('0x%x', int_value) "
+	"WHEN 'uint' THEN printf('%u', int_value) "
+	"ELSE coalesce(string_value, int_value, real_value) END)";

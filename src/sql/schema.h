@@ -39,4 +39,7 @@ struct schema_table {
 
 extern const struct schema_table schema_tables[];
 
+/* To run once the rows are in. It adds what SQLite would otherwise compute for each of them. */
+extern const char schema_completion[];
+
 #endif

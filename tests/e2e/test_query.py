@@ -62,6 +62,19 @@ class Query(Case):
         self.assertEqual([self.rows(query, "t.pftrace") for query in queries[::2]],
                          trace_processor(self, "t.pftrace", *queries[::2]))
 
+    def test_every_row_arrives_however_many_there_are(self):
+        for count in 63, 64, 65, 200:
+            self.write("n.json", chrome(*({"ph": "i", "name": f"s{i}", "ts": i, "args": {"a": [i]}}
+                                          for i in range(count))))
+            self.assertEqual(self.rows("select name, flat_key, display_value from slice "
+                                       "join args using (arg_set_id) order by ts", "n.json"),
+                             [(f"s{i}", "args.a", str(i)) for i in range(count)])
+
+    def test_an_argument_of_the_end_replaces_that_of_the_beginning(self):
+        self.write("n.json", chrome({"ph": "B", "ts": 1, "args": {"a": 1}},
+                                    {"ph": "E", "ts": 2, "args": {"a": 2}}))
+        self.assertEqual(self.rows("select key, int_value from args", "n.json"), [("args.a", 2)])
+
     def test_files_stay_apart(self):
         self.assertEqual(self.rows("""select file_id, count(*), max(depth) from slice
             join track on track.id = track_id group by 1""", "t.json", "t.json"),
