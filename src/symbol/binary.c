@@ -83,7 +83,7 @@ static Dwarf *open_dwarf(struct binary *binary)
 	return binary->dwarf;
 }
 
-const struct symtab *binary_symbols(struct binary *binary)
+static const struct symtab *load_symbols(struct binary *binary)
 {
 	if (!binary->loaded_symbols &&
 	    !elf_symbols_load(binary->file, fullest_file(binary), &binary->arena, &binary->symbols))
@@ -92,15 +92,25 @@ const struct symtab *binary_symbols(struct binary *binary)
 	return &binary->symbols;
 }
 
-void binary_find_lines(struct binary *binary, uint64_t address, struct source_lines *out)
+static void find_lines(struct binary *binary, uint64_t address, struct source_lines *out)
 {
-	out->count = 0;
 	if (!open_dwarf(binary))
 		return;
 	if (!binary->source)
 		binary->source = source_new(binary->dwarf);
 	if (!binary->source || !source_find(binary->source, address, out))
 		binary->arena.failed = true;
+}
+
+void binary_describe(struct binary *binary, uint64_t address, bool use_dwarf,
+		     struct source_lines *out)
+{
+	const struct symbol *symbol = symtab_find(load_symbols(binary), address);
+
+	out->count = 0;
+	if (use_dwarf)
+		find_lines(binary, address, out);
+	source_lines_set_symbol(out, symbol ? symbol->name : NULL);
 }
 
 const struct cfi_rule *binary_find_rule(struct binary *binary, uint64_t address)

@@ -5,7 +5,6 @@
 #include "symbol/cfi.h"
 #include "symbol/finder.h"
 #include "symbol/source.h"
-#include "symbol/symtab.h"
 
 struct binary;
 
@@ -24,10 +23,9 @@ const struct elf_file *binary_file(const struct binary *binary);
 /* Whether memory ran out in any of the calls below. */
 bool binary_failed(const struct binary *binary);
 
-const struct symtab *binary_symbols(struct binary *binary);
-
-/* The count is 0 if the binary has no DWARF for it. */
-void binary_find_lines(struct binary *binary, uint64_t address, struct source_lines *out);
+/* Its function, and with `use_dwarf` its line and inlined calls. The count is 0 if it has none. */
+void binary_describe(struct binary *binary, uint64_t address, bool use_dwarf,
+		     struct source_lines *out);
 
 /* NULL if there is none. */
 const struct cfi_rule *binary_find_rule(struct binary *binary, uint64_t address);

@@ -1,8 +1,5 @@
 #include "symbol/extents.h"
 
-#include "base/text.h"
-#include "symbol/demangle.h"
-
 static bool is_relocatable(const struct object *object)
 {
 	return object->kind == OBJECT_FILE || object->kind == OBJECT_VDSO;
@@ -85,94 +82,27 @@ static struct binary *locate(struct extents *extents, struct extent *extent, uin
 	return extent->has_link_address ? binary : NULL;
 }
 
-/* Names are copied, so that a binary that is overwritten later cannot change them. */
-static void set_name(struct extents *extents, struct frame_line *line, const char *name)
-{
-	uint32_t number = intern_add_text(&extents->names, name);
-
-	if (number == INTERN_NONE || !array_reserve(&extents->readable_names, 1)) {
-		extents->arena.failed = true;
-		return;
-	}
-	line->system_name = intern_text(&extents->names, number);
-	if (number == extents->readable_names.count)
-		extents->readable_names.items[extents->readable_names.count++] =
-			demangle(name, &extents->scratch)
-				? arena_strdup(&extents->arena, buffer_text(&extents->scratch))
-				: line->system_name;
-	line->function = extents->readable_names.items[number];
-}
-
-static const char *full_path(struct extents *extents, const struct source_line *line)
-{
-	struct buffer *path = &extents->scratch;
-	uint32_t number;
-
-	if (!line->file)
-		return NULL;
-	buffer_set_length(path, 0);
-	/* libdw has already put a relative folder ahead of the names that lie directly in it. */
-	if (line->file[0] != '/' && line->folder && line->folder[0] == '/')
-		buffer_printf(path, "%s/", line->folder);
-	buffer_add_text(path, line->file);
-	number = path->failed ? INTERN_NONE : intern_add(&extents->files, path->data, path->length);
-	extents->arena.failed |= number == INTERN_NONE;
-	return number == INTERN_NONE ? NULL : intern_text(&extents->files, number);
-}
-
-/* Fills extents->lines. The outermost function has its symbol's name, as in perf. */
-static void find_lines(struct extents *extents, struct extent *extent, uint64_t offset)
-{
-	struct source_lines *lines = &extents->lines;
-	const struct symbol *symbol;
-	struct binary *binary;
-	const char *name;
-	uint64_t address;
-
-	lines->count = 0;
-	binary = locate(extents, extent, offset, &address);
-	if (binary) {
-		symbol = symtab_find(binary_symbols(binary), address);
-		name = symbol ? symbol->name : NULL;
-		if (!extents->objects.options->no_lines)
-			binary_find_lines(binary, address, lines);
-	} else {
-		name = objects_listed_name(&extents->objects, extent->object, offset);
-	}
-	if (name && !lines->count)
-		lines->items[lines->count++] = (struct source_line){ 0 };
-	if (name)
-		lines->items[lines->count - 1].name = name;
-}
-
 static struct frame *describe_frame(struct extents *extents, struct extent *extent, uint64_t offset)
 {
 	struct frame *frame = arena_alloc(&extents->arena, 1, sizeof(*frame));
-	struct frame_line *lines;
+	struct objects *objects = &extents->objects;
+	struct source_lines *lines = &extents->lines;
+	uint64_t address;
+	struct binary *binary = locate(extents, extent, offset, &address);
 
-	find_lines(extents, extent, offset);
-	lines = arena_alloc(&extents->arena, extents->lines.count, sizeof(*lines));
-	if (!frame || extents->arena.failed)
+	lines->count = 0;
+	if (binary)
+		binary_describe(binary, address, !objects->options->no_lines, lines);
+	else
+		source_lines_set_symbol(lines,
+					objects_listed_name(objects, extent->object, offset));
+	if (!frame || !namer_fill(&extents->namer, frame, lines))
 		return NULL;
 	if (!extent->frames.count)
 		extent->module.id = extents->n_modules++;
 	frame->id = extents->n_frames++;
 	frame->module = &extent->module;
 	frame->address = is_relocatable(extent->object) ? extent->module.start + offset : offset;
-	frame->lines = lines;
-
-	for (size_t i = 0; i < extents->lines.count; i++) {
-		const struct source_line *from = &extents->lines.items[i];
-		struct frame_line *to = &lines[frame->n_lines];
-
-		if (text_is_empty(from->name))
-			continue;
-		set_name(extents, to, from->name);
-		to->file = full_path(extents, from);
-		to->line = from->line;
-		to->start_line = from->start_line;
-		frame->n_lines++;
-	}
 	return frame;
 }
 
@@ -223,10 +153,7 @@ void extents_free(struct extents *extents)
 	}
 	array_free(&extents->by_key);
 	intern_free(&extents->keys);
-	intern_free(&extents->names);
-	array_free(&extents->readable_names);
-	intern_free(&extents->files);
-	buffer_free(&extents->scratch);
+	namer_free(&extents->namer);
 	objects_free(&extents->objects);
 	arena_free(&extents->arena);
 }

@@ -3,6 +3,7 @@
 #define PMUINFO_SYMBOL_EXTENTS_H
 
 #include "base/hashmap.h"
+#include "symbol/namer.h"
 #include "symbol/objects.h"
 #include "symbol/unwind.h"
 
@@ -24,10 +25,7 @@ struct extents {
 	ARRAY(struct extent *) by_key;
 	uint32_t n_modules;
 	uint32_t n_frames;
-	struct intern names; /* mangled */
-	struct strings readable_names;
-	struct intern files;
-	struct buffer scratch;
+	struct namer namer;
 	struct source_lines lines;
 	struct arena arena;
 };

@@ -5,7 +5,7 @@
 #include "base/hashmap.h"
 #include "base/text.h"
 #include "symbol/binary.h"
-#include "symbol/demangle.h"
+#include "symbol/namer.h"
 
 struct firmware {
 	struct finder finder;
@@ -14,7 +14,7 @@ struct firmware {
 	struct hashmap frames; /* by address */
 	bool knows_some;
 	struct source_lines lines;
-	struct buffer scratch;
+	struct namer namer;
 	struct arena arena;
 };
 
@@ -53,41 +53,19 @@ void firmware_free(struct firmware *firmware)
 	binary_free(firmware->binary);
 	finder_free(&firmware->finder);
 	hashmap_free(&firmware->frames);
-	buffer_free(&firmware->scratch);
+	namer_free(&firmware->namer);
 	arena_free(&firmware->arena);
 	free(firmware);
 }
 
-static struct frame_line describe_line(struct firmware *firmware, const struct source_line *from)
+static bool describe_frame(struct firmware *firmware, struct frame *frame)
 {
-	struct frame_line line = { from->name, from->name, from->file, from->line,
-				   from->start_line };
-
-	if (demangle(from->name, &firmware->scratch))
-		line.function = arena_strdup(&firmware->arena, buffer_text(&firmware->scratch));
-	if (from->file && from->file[0] != '/' && from->folder && from->folder[0] == '/')
-		line.file = arena_printf(&firmware->arena, "%s/%s", from->folder, from->file);
-	return line;
-}
-
-static void describe_frame(struct firmware *firmware, struct frame *frame)
-{
-	const struct symbol *symbol = symtab_find(binary_symbols(firmware->binary), frame->address);
-	struct source_lines *found = &firmware->lines;
-	struct frame_line *lines;
-
-	binary_find_lines(firmware->binary, frame->address, found);
-	if (symbol && !found->count)
-		found->items[found->count++] = (struct source_line){ 0 };
-	if (symbol)
-		found->items[found->count - 1].name = symbol->name;
-	lines = arena_alloc(&firmware->arena, found->count, sizeof(*lines));
-	for (size_t i = 0; lines && i < found->count; i++)
-		if (!text_is_empty(found->items[i].name))
-			lines[frame->n_lines++] = describe_line(firmware, &found->items[i]);
-	frame->lines = lines;
+	binary_describe(firmware->binary, frame->address, true, &firmware->lines);
+	if (binary_failed(firmware->binary) ||
+	    !namer_fill(&firmware->namer, frame, &firmware->lines))
+		return false;
 	firmware->knows_some |= frame->n_lines > 0;
-	firmware->arena.failed |= binary_failed(firmware->binary) || firmware->scratch.failed;
+	return true;
 }
 
 const struct frame *firmware_frame(struct firmware *firmware, uint64_t address)
@@ -101,11 +79,9 @@ const struct frame *firmware_frame(struct firmware *firmware, uint64_t address)
 	if (!frame)
 		return NULL;
 	*frame = (struct frame){ (uint32_t)firmware->frames.count, &firmware->module, address };
-	if (firmware->binary)
-		describe_frame(firmware, frame);
-	if (firmware->arena.failed || !hashmap_put(&firmware->frames, address, (uintptr_t)frame))
+	if (firmware->binary && !describe_frame(firmware, frame))
 		return NULL;
-	return frame;
+	return hashmap_put(&firmware->frames, address, (uintptr_t)frame) ? frame : NULL;
 }
 
 bool firmware_is_foreign(const struct firmware *firmware)

@@ -56,8 +56,7 @@ enum object_kind object_kind_of(const struct mapping *mapping);
 struct object *objects_get(struct objects *objects, const struct mapping *mapping,
 			   int32_t parent_pid);
 
-/* Finds its binary or its list of symbols, or sets its problem, the first time that it is called.
- */
+/* The first call finds its binary or its list of symbols, or sets its problem. */
 void objects_open(struct objects *objects, struct object *object);
 
 /* Lets the kernel's symbols load meanwhile. False if it is not the running kernel. */

@@ -246,3 +246,12 @@ bool source_find(struct source *source, uint64_t address, struct source_lines *o
 		out->items[i].folder = text_attribute(&unit->die, DW_AT_comp_dir);
 	return true;
 }
+
+void source_lines_set_symbol(struct source_lines *lines, const char *name)
+{
+	if (!name)
+		return;
+	if (!lines->count)
+		lines->items[lines->count++] = (struct source_line){ 0 };
+	lines->items[lines->count - 1].name = name;
+}

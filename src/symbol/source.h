@@ -35,4 +35,7 @@ void source_free(struct source *source);
 /* The count is 0 if nothing is known of the address. False if out of memory. */
 bool source_find(struct source *source, uint64_t address, struct source_lines *out);
 
+/* The outermost function takes its symbol's name, as in perf. NULL changes nothing. */
+void source_lines_set_symbol(struct source_lines *lines, const char *name);
+
 #endif

@@ -45,7 +45,7 @@ static struct extent *extent_of(struct symbolizer *symbolizer, struct process *p
 
 	if (object_kind_of(mapping) != OBJECT_GENERATED) {
 		extent = extents_get(&symbolizer->extents, mapping, process->parent_pid);
-		if (extent && extent->object->kind == OBJECT_FILE && !process->space.count)
+		if (extent && extent->object->kind == OBJECT_FILE && !process->space.n_spans)
 			extent->module.is_program = true;
 		return extent;
 	}
@@ -73,7 +73,7 @@ static enum pmuinfo_status add_mapping(struct symbolizer *symbolizer, struct map
 	}
 	if (!span.extent)
 		return error_no_memory(err);
-	if (space->count >= TASKS_MAX_SPANS)
+	if (space->n_spans >= TASKS_MAX_SPANS)
 		return error_set(err, PMUINFO_ERR_LIMIT, 0, "process %d has more than %d mappings",
 				 mapping->pid, TASKS_MAX_SPANS);
 	if (span.extent->object->kind == OBJECT_KERNEL) {
@@ -281,7 +281,7 @@ static void release(struct record_sink *sink)
 {
 	struct symbolizer *symbolizer = container_of(sink, struct symbolizer, sink);
 
-	array_free(&symbolizer->kernel_space);
+	space_free(&symbolizer->kernel_space);
 	tasks_free(&symbolizer->tasks);
 	extents_free(&symbolizer->extents);
 	free(symbolizer);

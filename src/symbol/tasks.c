@@ -3,58 +3,6 @@
 /* A task is forgotten this long after its exit, when no more of its samples can come. */
 #define LINGER_NS NS_PER_S
 
-/* The index of the first span that ends after the address. */
-static size_t first_after(const struct space *space, uint64_t address)
-{
-	size_t low = 0, high = space->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-const struct span *space_find(const struct space *space, uint64_t address)
-{
-	size_t index = first_after(space, address);
-
-	return index < space->count && space->items[index].start <= address ? &space->items[index]
-									    : NULL;
-}
-
-bool space_insert(struct space *space, struct span span)
-{
-	size_t first = first_after(space, span.start), last = first, n_pieces = 0;
-	struct span pieces[3];
-
-	if (span.start >= span.end)
-		return true;
-	if (!array_reserve(space, 2))
-		return false;
-	while (last < space->count && space->items[last].start < span.end)
-		last++;
-
-	if (first < last && space->items[first].start < span.start) {
-		pieces[n_pieces] = space->items[first];
-		pieces[n_pieces++].end = span.start;
-	}
-	pieces[n_pieces++] = span;
-	if (first < last && space->items[last - 1].end > span.end) {
-		pieces[n_pieces] = space->items[last - 1];
-		pieces[n_pieces++].start = span.end;
-	}
-	memmove(&space->items[first + n_pieces], &space->items[last],
-		(space->count - last) * sizeof(span));
-	memcpy(&space->items[first], pieces, n_pieces * sizeof(span));
-	space->count += n_pieces - (last - first);
-	return true;
-}
-
 static void *find(const struct hashmap *map, int32_t id)
 {
 	const uint64_t *value = hashmap_find(map, (uint32_t)id);
@@ -74,7 +22,7 @@ static void *add(struct hashmap *map, int32_t id, size_t size)
 
 static void forget_mappings(struct tasks *tasks, struct process *process)
 {
-	array_free(&process->space);
+	space_free(&process->space);
 	tasks->n_inherited_spans -= process->n_inherited_spans;
 	process->n_inherited_spans = 0;
 	process->generated = NULL;
@@ -134,13 +82,11 @@ static bool apply_fork(struct tasks *tasks, const struct task *task, struct thre
 	process->name = thread->name;
 	forget_mappings(tasks, process);
 	/* The own mappings of a process that already existed are described next. */
-	if (!parent || !parent->space.count || task->existed)
+	if (!parent || task->existed)
 		return true;
-	if (!array_reserve(&process->space, parent->space.count))
+	if (!space_copy(&process->space, &parent->space))
 		return false;
-	memcpy(process->space.items, parent->space.items,
-	       parent->space.count * sizeof(struct span));
-	process->space.count = process->n_inherited_spans = parent->space.count;
+	process->n_inherited_spans = process->space.n_spans;
 	tasks->n_inherited_spans += process->n_inherited_spans;
 	return true;
 }
@@ -208,7 +154,7 @@ void tasks_free(struct tasks *tasks)
 	while ((entry = hashmap_next(&tasks->processes, entry))) {
 		struct process *process = hashmap_pointer(entry->value);
 
-		array_free(&process->space);
+		space_free(&process->space);
 		free(process);
 	}
 	hashmap_free(&tasks->threads);

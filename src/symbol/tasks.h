@@ -5,28 +5,12 @@
 #include "base/hashmap.h"
 #include "base/intern.h"
 #include "model/sample.h"
+#include "symbol/space.h"
 
 /* The most mappings of one process; the kernel's own default limit is 65,530. */
 #define TASKS_MAX_SPANS 262144
 /* The most copies that all processes have from their parents: a small record can make many. */
 #define TASKS_MAX_INHERITED_SPANS 16000000
-
-/* What is left of a mapping. */
-struct span {
-	uint64_t start;
-	uint64_t end;
-	uint64_t base; /* where the whole mapping began */
-	struct extent *extent;
-};
-
-/* In order of address, with no overlap. All zeros is an empty space. */
-struct space {
-	ARRAY_MEMBERS(struct span);
-};
-
-/* The span replaces what it overlaps. False if out of memory. */
-bool space_insert(struct space *space, struct span span);
-const struct span *space_find(const struct space *space, uint64_t address);
 
 struct process {
 	int32_t pid;

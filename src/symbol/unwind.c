@@ -87,8 +87,7 @@ static void load_machine(const struct unwind_arch *arch, const struct user_state
 	machine->stack_size = user->stack_size;
 }
 
-/* Both machines keep the caller's frame pointer where theirs points, and then the return address.
- */
+/* On both machines it points to the caller's frame pointer, and then the return address. */
 static enum cfi_step follow_frame_pointer(const struct unwind_arch *arch,
 					  struct cfi_machine *machine)
 {
@@ -158,8 +157,7 @@ void unwind(const struct unwind_arch *arch, const struct user_state *user, unwin
 		if (result == CFI_RETURNED && !is_leaf && machine->registers[arch->sp] <= sp)
 			return;
 
-		/* Readers look up the byte before a caller's address, so make that byte the place.
-		 */
+		/* Readers look up the byte before a caller's address, so make that the place. */
 		is_leaf = result == CFI_INTERRUPTED;
 		machine->pc += is_leaf;
 		rule = NULL;

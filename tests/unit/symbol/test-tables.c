@@ -68,8 +68,50 @@ static void each_address_belongs_to_the_last_mapping_over_it(void **state UNUSED
 
 			assert_int_equal(span ? span->base : 0, owners[address]);
 		}
-		array_free(&space);
+		space_free(&space);
 	}
+}
+
+static void assert_owners(const struct space *space, const uint64_t *owners, size_t n_addresses)
+{
+	size_t n_runs = 0;
+
+	for (uint64_t address = 0; address < n_addresses; address++) {
+		const struct span *span = space_find(space, address);
+
+		assert_int_equal(span ? span->base : 0, owners[address]);
+		n_runs += owners[address] && (!address || owners[address] != owners[address - 1]);
+	}
+	assert_int_equal(space->n_spans, n_runs);
+}
+
+/* The kernel hands addresses out from the top down. Now and then a mapping covers many blocks. */
+static void many_mappings_in_any_order_stay_in_small_blocks(void **state UNUSED)
+{
+	static uint64_t owners[40 * SPACE_BLOCK_SPANS];
+	const size_t n_addresses = ARRAY_SIZE(owners);
+	struct space space = { 0 }, copy = { 0 };
+	uint64_t seed = 7;
+
+	for (uint64_t number = 1; number < 4 * n_addresses; number++) {
+		uint64_t start = number <= n_addresses ? n_addresses - number
+						       : random_next(&seed) % n_addresses;
+		bool is_wide = number > n_addresses && number % 1000 == 0;
+		uint64_t size = 1 + random_next(&seed) % (is_wide ? n_addresses / 4 : 2);
+		uint64_t end = MIN(start + size, n_addresses);
+
+		assert_true(space_insert(&space, (struct span){ start, end, number }));
+		for (uint64_t address = start; address < end; address++)
+			owners[address] = number;
+		if (is_wide)
+			assert_owners(&space, owners, n_addresses);
+		array_for_each(block, &space.blocks)
+			assert_in_range(block->count, 1, SPACE_BLOCK_SPANS);
+	}
+	assert_true(space_copy(&copy, &space));
+	space_free(&space);
+	assert_owners(&copy, owners, n_addresses);
+	space_free(&copy);
 }
 
 static void ended_processes_are_forgotten(void **state UNUSED)
@@ -133,6 +175,7 @@ int main(void)
 		cmocka_unit_test(gap_between_symbols_has_no_name),
 		cmocka_unit_test(alias_is_chosen_as_perf_chooses),
 		cmocka_unit_test(each_address_belongs_to_the_last_mapping_over_it),
+		cmocka_unit_test(many_mappings_in_any_order_stay_in_small_blocks),
 		cmocka_unit_test(ended_processes_are_forgotten),
 		cmocka_unit_test(inherited_mappings_are_counted_until_an_exec_or_the_end),
 		tempdir_unit_test(growing_jit_map_gives_the_latest_name),
