@@ -1,9 +1,14 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "base/utf8.h"
+
+#define ELLIPSIS "..."
 
 /* The arguments may point into `out`. A text that is too long ends in "...". */
 static void PRINTF_LIKE(3, 0) fill(char *out, size_t size, const char *format, va_list args)
@@ -11,10 +16,15 @@ static void PRINTF_LIKE(3, 0) fill(char *out, size_t size, const char *format, v
 	char text[sizeof(((struct pmuinfo_error *)NULL)->message)];
 	int length = vsnprintf(text, size, format, args);
 
-	if (length < 0)
+	if (length < 0) {
 		text[0] = '\0';
-	else if ((size_t)length >= size)
-		memcpy(text + size - sizeof("..."), "...", sizeof("..."));
+	} else if ((size_t)length >= size) {
+		char *cut = text + size - sizeof(ELLIPSIS);
+
+		while (cut > text && utf8_continues(*cut))
+			cut--;
+		memcpy(cut, ELLIPSIS, sizeof(ELLIPSIS));
+	}
 	memcpy(out, text, strlen(text) + 1);
 }
 
@@ -80,14 +90,20 @@ void error_hint(struct pmuinfo_error *err, const char *format, ...)
 
 void error_prefix(struct pmuinfo_error *err, const char *format, ...)
 {
-	/* Half, so that a long path never pushes out the cause. */
-	char place[sizeof(err->message) / 2];
+	/* Half, so that a long path never pushes out the cause. Its end has the name and the line.
+	 */
+	const size_t most = sizeof(err->message) / 2;
+	char place[PATH_MAX + sizeof(err->message)] = "";
+	const char *shown = place;
 	va_list args;
 
 	if (!err)
 		return;
 	va_start(args, format);
-	fill(place, sizeof(place), format, args);
+	vsnprintf(place, sizeof(place), format, args);
 	va_end(args);
-	set_message(err, "%s: %s", place, err->message);
+	shown += sub_saturating(strlen(place), most);
+	while (shown > place && utf8_continues(*shown))
+		shown++;
+	set_message(err, "%s%s: %s", shown > place ? ELLIPSIS : "", shown, err->message);
 }

@@ -1,10 +1,15 @@
 #include "base/idset.h"
 
+#include "base/text.h"
+
 /* The index of the first member that is not below `id`. */
 static size_t lower_bound(const struct idset *set, int id)
 {
 	size_t low = 0, high = set->count;
 
+	/* Most sets are built in order. */
+	if (high && set->items[high - 1] < id)
+		return high;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -41,9 +46,9 @@ static bool scan_id(const char **text, int *out)
 	const char *next = *text + strspn(*text, " ");
 	int id = 0;
 
-	if (*next < '0' || *next > '9')
+	if (!text_is_digit(*next))
 		return false;
-	for (; *next >= '0' && *next <= '9'; next++)
+	for (; text_is_digit(*next); next++)
 		if (mul_overflows(id, 10, &id) || add_overflows(id, *next - '0', &id))
 			return false;
 	*text = next + strspn(next, " ");
@@ -69,6 +74,22 @@ static int compare_ids(const void *a, const void *b)
 	return COMPARE(*(const int *)a, *(const int *)b);
 }
 
+void idset_restore_order(struct idset *set)
+{
+	size_t kept = MIN(set->count, 1);
+
+	while (kept < set->count && set->items[kept - 1] < set->items[kept])
+		kept++;
+	if (kept == set->count)
+		return;
+	array_sort(set, compare_ids);
+	kept = 1;
+	for (size_t i = 1; i < set->count; i++)
+		if (set->items[kept - 1] != set->items[i])
+			set->items[kept++] = set->items[i];
+	set->count = kept;
+}
+
 /* Appends in any order. */
 static enum pmuinfo_status append_list(struct idset *set, const char *list,
 				       struct pmuinfo_error *err)
@@ -80,11 +101,9 @@ static enum pmuinfo_status append_list(struct idset *set, const char *list,
 		int first, last;
 		size_t count;
 
-		if (!scan_range(&next, &first, &last)) {
-			error_fill(err, PMUINFO_ERR_INVALID, 0,
-				   "'%s' is not a list such as 0-3,8: see '%s'", list, start);
-			return PMUINFO_ERR_INVALID;
-		}
+		if (!scan_range(&next, &first, &last))
+			return error_set(err, PMUINFO_ERR_INVALID, 0,
+					 "'%s' is not a list such as 0-3,8: see '%s'", list, start);
 		count = (size_t)(last - first) + 1;
 		total += count;
 		if (total > IDSET_MAX_PARSED)
@@ -100,19 +119,13 @@ static enum pmuinfo_status append_list(struct idset *set, const char *list,
 
 enum pmuinfo_status idset_parse(struct idset *set, const char *list, struct pmuinfo_error *err)
 {
-	size_t before = set->count, kept = 0;
+	size_t before = set->count;
 	enum pmuinfo_status status = append_list(set, list, err);
 
-	if (status) {
+	if (status)
 		set->count = before;
-		return status;
-	}
-	array_sort(set, compare_ids);
-	for (size_t i = 0; i < set->count; i++)
-		if (!kept || set->items[kept - 1] != set->items[i])
-			set->items[kept++] = set->items[i];
-	set->count = kept;
-	return PMUINFO_OK;
+	idset_restore_order(set);
+	return status;
 }
 
 void idset_format(const struct idset *set, struct buffer *buffer)

@@ -18,6 +18,9 @@ struct idset {
 bool idset_add(struct idset *set, int id);
 bool idset_has(const struct idset *set, int id);
 
+/* Makes it a set again, after numbers were appended in any order. */
+void idset_restore_order(struct idset *set);
+
 /* Adds the numbers of a list such as "0-3,8". An empty list adds none. */
 enum pmuinfo_status idset_parse(struct idset *set, const char *list, struct pmuinfo_error *err);
 

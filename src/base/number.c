@@ -52,7 +52,7 @@ static bool parse_digits(const char *text, unsigned int base, uint64_t *out)
 		char c = text_lower(*text);
 		unsigned int digit = base;
 
-		if (c >= '0' && c <= '9')
+		if (text_is_digit(c))
 			digit = (unsigned int)(c - '0');
 		else if (c >= 'a' && c <= 'f')
 			digit = (unsigned int)(c - 'a' + 10);
@@ -162,8 +162,10 @@ bool number_parse_size(const char *text, uint64_t *out_bytes)
 	return parse_with_unit(text, units, ARRAY_SIZE(units), out_bytes);
 }
 
-/* Not through printf, since large tables are mostly these. */
-/* Inlined, so that the base is a constant and needs no division. */
+/*
+ * Not through printf, since large tables are mostly these. Inlined, so that the base is a constant
+ * and needs no division.
+ */
 static inline __attribute__((always_inline)) struct number_text
 digits_of(uint64_t value, unsigned int base, const char *prefix)
 {
@@ -184,6 +186,11 @@ digits_of(uint64_t value, unsigned int base, const char *prefix)
 struct number_text number_u64(uint64_t value)
 {
 	return digits_of(value, 10, "");
+}
+
+struct number_text number_i64(int64_t value)
+{
+	return value < 0 ? digits_of(0 - (uint64_t)value, 10, "-") : number_u64((uint64_t)value);
 }
 
 struct number_text number_hex(uint64_t value)
@@ -250,7 +257,7 @@ static struct number_text group(const char *plain)
 
 	if (*plain == '-')
 		*next++ = *plain++;
-	for (size_t left = strspn(plain, "0123456789"); left; left--) {
+	for (size_t left = strspn(plain, TEXT_DIGITS); left; left--) {
 		*next++ = *plain++;
 		if (left > 1 && left % 3 == 1)
 			*next++ = ',';

@@ -24,6 +24,7 @@ struct number_text {
 };
 
 struct number_text number_u64(uint64_t value);
+struct number_text number_i64(int64_t value);
 struct number_text number_hex(uint64_t value); /* 0x3f24 */
 /* The fewest digits that read back to the same value. */
 struct number_text number_real(double value);

@@ -1,10 +1,10 @@
 #include "base/shell_words.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 #define BLANKS " \t"
-#define NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
-#define NAME_CHARACTERS NAME_START "0123456789"
+#define NAME_START TEXT_LETTERS "_"
+#define NAME_CHARACTERS NAME_START TEXT_DIGITS
 
 static bool is_one_of(char c, const char *set)
 {
@@ -36,9 +36,11 @@ static enum pmuinfo_status read_quoted(const char **text, struct buffer *word,
 					 quote);
 		if (quote == '"' && starts_expansion(next))
 			return needs_shell(*next, err);
-		if (quote == '"' && *next == '\\' && is_one_of(next[1], "$`\"\\\n") &&
-		    *++next == '\n')
-			continue;
+		if (quote == '"' && *next == '\\' && is_one_of(next[1], "$`\"\\\n")) {
+			next++;
+			if (*next == '\n')
+				continue;
+		}
 		buffer_add_char(word, *next);
 	}
 	*text = next + 1;

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/utf8.h"
+
 static bool is_space(char c)
 {
 	return c == ' ' || (c >= '\t' && c <= '\r');
@@ -47,6 +49,13 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *text_file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 char *text_trim(char *text)
 {
 	size_t length = strlen(text);
@@ -74,33 +83,6 @@ bool text_split(const char *text, const char *separators, struct arena *arena,
 	return true;
 }
 
-size_t text_utf8_length(const char *text, size_t size)
-{
-	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)text;
-	size_t length;
-	uint32_t code;
-
-	if (!size)
-		return 0;
-	if (bytes[0] < 0x80)
-		return 1;
-	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-		return 0;
-	length = 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-	if (length > size)
-		return 0;
-	code = bytes[0] & (0x7fU >> length);
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	return length;
-}
-
 /* The C1 controls, U+0080 to U+009F, steer terminals too. */
 static bool is_control(const unsigned char *character)
 {
@@ -113,7 +95,7 @@ void text_add_printable(struct buffer *buffer, const char *text)
 	const char *end = text + strlen(text), *run = text;
 
 	while (text < end) {
-		size_t length = text_utf8_length(text, (size_t)(end - text));
+		size_t length = utf8_length(text, (size_t)(end - text));
 
 		if (length && !is_control((const unsigned char *)text)) {
 			text += length;
@@ -128,10 +110,7 @@ void text_add_printable(struct buffer *buffer, const char *text)
 
 void text_add_shell_word(struct buffer *buffer, const char *word)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789%+,-./:=@_";
-
-	if (*word && !word[strspn(word, plain)]) {
+	if (*word && !word[strspn(word, TEXT_LETTERS TEXT_DIGITS "%+,-./:=@_")]) {
 		buffer_add_text(buffer, word);
 		return;
 	}

@@ -8,6 +8,11 @@
 #include "base/array.h"
 #include "base/buffer.h"
 
+/* For strspn(). */
+#define TEXT_DIGITS "0123456789"
+#define TEXT_HEX_DIGITS TEXT_DIGITS "abcdefABCDEF"
+#define TEXT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* These four treat NULL as "". */
 static inline bool text_is_empty(const char *text)
 {
@@ -29,6 +34,17 @@ static inline bool text_equal(const char *a, const char *b)
 	return strcmp(text_or_empty(a), text_or_empty(b)) == 0;
 }
 
+/* What follows a noun after that number. */
+static inline const char *text_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static inline bool text_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
 static inline char text_lower(char c)
 {
 	return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
@@ -43,15 +59,15 @@ const char *text_find_nocase(const char *text, const char *needle);
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* What follows a path's last slash, or all of it. */
+const char *text_file_name(const char *path);
+
 /* Cuts white space off the end in place, and returns the first character that is not white. */
 char *text_trim(char *text);
 
 /* Appends the trimmed parts between separators, leaving out empty ones. False if out of memory. */
 bool text_split(const char *text, const char *separators, struct arena *arena,
 		struct strings *parts);
-
-/* The length of the well-formed UTF-8 character that starts the text, or 0. */
-size_t text_utf8_length(const char *text, size_t size);
 
 /* Adds the text with control characters and ill-formed bytes as \xNN: safe on a terminal. */
 void text_add_printable(struct buffer *buffer, const char *text);

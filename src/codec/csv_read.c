@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "codec/csv_write.h"
 
 #define HEADER_WINDOW_BYTES (64 * KIB)
@@ -40,6 +41,11 @@ struct reader {
 
 static bool is_column_name(const char *cell, size_t length, const char *name)
 {
+	/* Files that were joined have their marks in the middle. */
+	size_t mark = utf8_mark_length(cell, length);
+
+	cell += mark;
+	length -= mark;
 	while (length && *cell && strchr(" \t\"", *cell)) {
 		cell++;
 		length--;
@@ -143,7 +149,7 @@ static bool find_header(const char *text, size_t size, const struct csv_column *
 bool csv_has_header(const void *start, size_t size, const struct csv_column *columns,
 		    size_t n_columns)
 {
-	size_t mark = size >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	size_t mark = utf8_mark_length(start, size);
 	const char *text = (const char *)start + mark;
 	struct header header;
 

@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define CHUNK_BYTES (64 * KIB)
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
@@ -98,9 +99,7 @@ static enum pmuinfo_status fill_raw(struct input *input)
 		if (got)
 			memcpy(room, input->memory + input->file_offset, (size_t)got);
 	} else {
-		do
-			got = read(input->fd, room, CHUNK_BYTES);
-		while (got < 0 && errno == EINTR);
+		got = TEMP_FAILURE_RETRY(read(input->fd, room, CHUNK_BYTES));
 	}
 	if (got < 0)
 		return error_system(&input->failure, errno, "cannot read '%s'", input->name);
@@ -169,55 +168,44 @@ static enum pmuinfo_status fill_plain(struct input *input)
 	return input->gzipped ? fill_inflated(input) : fill_raw(input);
 }
 
-static size_t put_utf8(uint8_t *out, uint32_t code)
-{
-	static const uint8_t lead[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
-	size_t length = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	for (size_t i = length - 1; i > 0; i--, code >>= 6)
-		out[i] = (uint8_t)(0x80 | (code & 0x3f));
-	out[0] = (uint8_t)(lead[length] | code);
-	return length;
-}
-
+/* UTF8_REPLACEMENT for one that is cut. */
 static uint32_t peek_utf16(const struct input *input, const struct window *from)
 {
 	const uint8_t *unit = window_data(from);
 
+	if (window_size(from) < 2)
+		return UTF8_REPLACEMENT;
 	return (uint32_t)(unit[!input->big_endian] << 8 | unit[input->big_endian]);
 }
 
 /* Takes one character, or what is left of a cut one. */
 static uint32_t take_utf16(const struct input *input, struct window *from)
 {
-	uint32_t code = window_size(from) >= 2 ? peek_utf16(input, from) : 0xfffd, low;
+	uint32_t unit = peek_utf16(input, from), joined;
 
 	from->start += MIN(window_size(from), 2);
-	if (code < 0xd800 || code > 0xdfff)
-		return code;
-	low = window_size(from) >= 2 ? peek_utf16(input, from) : 0;
-	if (code > 0xdbff || low < 0xdc00 || low > 0xdfff)
-		return 0xfffd;
-	from->start += 2;
-	return 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
+	joined = utf8_join_pair(unit, peek_utf16(input, from));
+	if (joined)
+		from->start += 2;
+	return joined ?: unit;
 }
 
 static enum pmuinfo_status fill_decoded(struct input *input)
 {
 	struct window *from = plain_window(input);
-	size_t least = from->ended ? 1 : 4, used = 0;
-	uint8_t *room;
+	size_t least = from->ended ? 1 : 4;
+	char *room, *next;
 
 	if (window_size(from) < least) {
 		input->decoded.ended = from->ended;
 		return from->ended ? PMUINFO_OK : fill_plain(input);
 	}
-	room = window_room(&input->decoded);
+	room = next = (char *)window_room(&input->decoded);
 	if (!room)
 		return error_no_memory(&input->failure);
-	while (window_size(from) >= least && used + 4 <= CHUNK_BYTES)
-		used += put_utf8(room + used, take_utf16(input, from));
-	window_extend(&input->decoded, used);
+	while (window_size(from) >= least && next + UTF8_MAX_BYTES <= room + CHUNK_BYTES)
+		next = utf8_put(next, take_utf16(input, from));
+	window_extend(&input->decoded, (size_t)(next - room));
 	return PMUINFO_OK;
 }
 
@@ -273,8 +261,8 @@ enum pmuinfo_status input_expect_text(struct input *input, struct pmuinfo_error 
 
 	if (status || input->offset)
 		return status;
-	if (size >= 3 && memcmp(start, "\xef\xbb\xbf", 3) == 0) {
-		input_consume(input, 3);
+	if (utf8_mark_length(start, size)) {
+		input_consume(input, utf8_mark_length(start, size));
 	} else if (size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2))) {
 		input->big_endian = start[0] == 0xfe;
 		input_consume(input, 2);
@@ -336,7 +324,8 @@ enum pmuinfo_status input_open(const char *path, struct input **out, struct pmui
 		input_free(input);
 		return status;
 	}
-	input->regular = S_ISREG(info.st_mode);
+	/* Whoever had standard input before may have read a part, which is then no part of ours. */
+	input->regular = S_ISREG(info.st_mode) && (!standard || lseek(input->fd, 0, SEEK_CUR) == 0);
 	input->file_size = input->regular ? (uint64_t)info.st_size : 0;
 	*out = input;
 	return PMUINFO_OK;
@@ -386,18 +375,21 @@ static enum pmuinfo_status fill_part(struct input *input, struct input *part, ui
 
 	part->part_start = copies ? 0 : input->offset;
 	part->fd = copies ? open_nameless_file() : fcntl(input->fd, F_DUPFD_CLOEXEC, 0);
-	for (ssize_t taken = part->fd; taken >= 0;) {
+	while (part->fd >= 0) {
 		const uint8_t *data;
 		size_t at_hand;
 		enum pmuinfo_status status = input_peek(input, 1, &data, &at_hand, err);
+		ssize_t taken = (ssize_t)MIN(at_hand, size - part->file_size);
 
-		at_hand = MIN(at_hand, size - part->file_size);
 		/* Whoever reads on meets any damage again. */
-		if (!at_hand)
+		if (!taken)
 			return status == PMUINFO_ERR_FORMAT ? PMUINFO_OK : status;
-		taken = copies ? write(part->fd, data, at_hand) : (ssize_t)at_hand;
-		input_consume(input, (size_t)MAX(taken, 0));
-		part->file_size += (uint64_t)MAX(taken, 0);
+		if (copies)
+			taken = write(part->fd, data, (size_t)taken);
+		if (taken < 0)
+			break;
+		input_consume(input, (size_t)taken);
+		part->file_size += (uint64_t)taken;
 	}
 	return error_system(err, errno, "cannot set aside a part of '%s'", input->name);
 }

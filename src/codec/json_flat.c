@@ -1,8 +1,9 @@
 #include "codec/json_flat.h"
 
 #include "base/number.h"
+#include "base/text.h"
+#include "base/utf8.h"
 
-#define REPLACEMENT_CHARACTER 0xfffd
 #define MAX_INDEX_BYTES 24
 
 /* Decoding never lengthens text, so room for the source's length is room for any part of it. */
@@ -42,24 +43,13 @@ static bool parse_code_unit(const char *at, uint32_t *out)
 	char digits[5] = "";
 	uint64_t value;
 
-	if (at[0] != '\\' || at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+	if (at[0] != '\\' || at[1] != 'u')
 		return false;
-	memcpy(digits, at + 2, 4);
-	if (!number_parse_hex(digits, &value))
+	memcpy(digits, at + 2, strnlen(at + 2, 4));
+	if (strspn(digits, TEXT_HEX_DIGITS) < 4 || !number_parse_hex(digits, &value))
 		return false;
 	*out = (uint32_t)value;
 	return true;
-}
-
-static char *put_utf8(char *out, uint32_t code)
-{
-	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int n_more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	*out++ = (char)(leads[n_more] | code >> 6 * n_more);
-	while (n_more--)
-		*out++ = (char)(0x80 | (code >> 6 * n_more & 0x3f));
-	return out;
 }
 
 /* Returns the end of what it wrote, or NULL. */
@@ -67,7 +57,7 @@ static char *decode_escape(struct parser *parser, char *out)
 {
 	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
 	const char *letter = parser->at[1] ? strchr(letters, parser->at[1]) : NULL;
-	uint32_t code, low;
+	uint32_t code, second;
 
 	if (letter) {
 		parser->at += 2;
@@ -77,11 +67,11 @@ static char *decode_escape(struct parser *parser, char *out)
 	if (!parse_code_unit(parser->at, &code))
 		return NULL;
 	parser->at += 6;
-	if (code >> 10 == 0x36 && parse_code_unit(parser->at, &low) && low >> 10 == 0x37) {
+	if (parse_code_unit(parser->at, &second) && utf8_join_pair(code, second)) {
 		parser->at += 6;
-		code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
+		code = utf8_join_pair(code, second);
 	}
-	return put_utf8(out, !code || code >> 11 == 0x1b ? REPLACEMENT_CHARACTER : code);
+	return utf8_put(out, code ?: UTF8_REPLACEMENT);
 }
 
 /* From after the opening quote. Returns the end of what it wrote, or NULL. */
@@ -107,7 +97,7 @@ static const char *skip_digits(const char *at)
 {
 	const char *start = at;
 
-	while (*at >= '0' && *at <= '9')
+	while (text_is_digit(*at))
 		at++;
 	return at == start ? NULL : at;
 }

@@ -1,11 +1,11 @@
 /* jansson's writer is not used: it needs the whole tree, and has no unsigned integers. */
 #include "codec/json_write.h"
 
-#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/number.h"
-#include "base/text.h"
+#include "base/utf8.h"
 
 static bool needs_escape(const struct json_writer *writer, unsigned char c)
 {
@@ -35,7 +35,7 @@ static void write_string(struct json_writer *writer, const char *text, size_t si
 	for (size_t i = 0; i < size;) {
 		unsigned char c = (unsigned char)text[i];
 		size_t length =
-			c < 0x80 ? !needs_escape(writer, c) : text_utf8_length(text + i, size - i);
+			c < 0x80 ? !needs_escape(writer, c) : utf8_length(text + i, size - i);
 
 		if (length) {
 			i += length;
@@ -136,8 +136,7 @@ void json_put_uint(struct json_writer *writer, const char *key, uint64_t value)
 
 void json_put_int(struct json_writer *writer, const char *key, int64_t value)
 {
-	start_value(writer, key);
-	fprintf(writer->stream, "%" PRId64, value);
+	json_put_raw(writer, key, number_i64(value).text);
 }
 
 void json_put_real(struct json_writer *writer, const char *key, double value)

@@ -99,7 +99,7 @@ static uint64_t n_times(uint64_t format)
 			  (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
 }
 
-bool perf_read_parse(struct cursor *cursor, uint64_t read_format, struct perf_read *out)
+static bool take_read(struct cursor *cursor, uint64_t read_format, struct perf_read *out)
 {
 	uint64_t words_each =
 		1 + count_bits(read_format & (PERF_FORMAT_ID | PERF_READ_FORMAT_LOST));
@@ -140,7 +140,7 @@ bool perf_record_read(const struct perf_record *record, uint64_t read_format, in
 
 	*pid = take_i32(&body);
 	*tid = take_i32(&body);
-	return perf_read_parse(&body, read_format, out);
+	return take_read(&body, read_format, out);
 }
 
 static void skip_branches(struct cursor *body, uint64_t branch_type)
@@ -172,7 +172,7 @@ bool perf_record_sample(const struct perf_record *record, const struct perf_even
 	if (type & PERF_SAMPLE_PERIOD)
 		out->period = cursor_u64(&body);
 	if (type & PERF_SAMPLE_READ)
-		perf_read_parse(&body, attr->read_format, &out->read);
+		take_read(&body, attr->read_format, &out->read);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		out->callchain = take_words(&body, cursor_u64(&body), 1);
 	if (type & PERF_SAMPLE_RAW)

@@ -52,7 +52,6 @@ struct perf_read_value {
 	uint64_t n_lost;
 };
 
-bool perf_read_parse(struct cursor *cursor, uint64_t read_format, struct perf_read *out);
 /* Each value in turn, then false. */
 bool perf_read_next(struct perf_read *read, struct perf_read_value *out);
 

@@ -6,8 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define DIGITS "0123456789"
-#define NAME_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
+#define NAME_CHARACTERS TEXT_LETTERS TEXT_DIGITS ".-_"
 
 /* Returns what follows the host, or NULL. */
 static const char *take_host(const char *text, struct address *out)
@@ -26,7 +25,7 @@ static bool take_port(const char *text, struct address *out)
 {
 	uint64_t port;
 
-	if (text[strspn(text, DIGITS)] || !number_parse_u64(text, &port) || port > UINT16_MAX)
+	if (text[strspn(text, TEXT_DIGITS)] || !number_parse_u64(text, &port) || port > UINT16_MAX)
 		return false;
 	out->port = (uint16_t)port;
 	return true;
@@ -34,7 +33,7 @@ static bool take_port(const char *text, struct address *out)
 
 static bool take_address(const char *text, struct address *out)
 {
-	if (!text[strspn(text, DIGITS)])
+	if (!text[strspn(text, TEXT_DIGITS)])
 		return take_port(text, out);
 	text = take_host(text, out);
 	return text && (!*text || (*text == ':' && take_port(text + 1, out)));

@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "host/sysfs.h"
 
-#define CPU_FOLDER "/sys/devices/system/cpu"
-
 /* The numbers of one processor's paragraph in /proc/cpuinfo. */
 struct cpuinfo {
 	char vendor[32];
@@ -83,7 +81,7 @@ static void read_cpuinfo(const struct host *host, int wanted, struct cpuinfo *in
 static bool read_midr(const struct host *host, int cpu, uint64_t *midr)
 {
 	struct buffer text = { 0 };
-	bool found = sysfs_read(host, &text, CPU_FOLDER "/cpu%d/regs/identification/midr_el1",
+	bool found = sysfs_read(host, &text, SYSFS_CPU_FOLDER "/cpu%d/regs/identification/midr_el1",
 				MAX(cpu, 0)) == 0 &&
 		     number_parse_hex(buffer_text(&text), midr);
 

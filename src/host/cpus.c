@@ -7,15 +7,13 @@
 
 #include "host/sysfs.h"
 
-#define CPU_FOLDER "/sys/devices/system/cpu"
-
 /* The largest NR_CPUS that the kernel can be built with. */
 #define MAX_CPUS 8192
 
 enum pmuinfo_status cpus_read_online(const struct host *host, struct idset *out,
 				     struct pmuinfo_error *err)
 {
-	int result = sysfs_read_ids(host, out, CPU_FOLDER "/online");
+	int result = sysfs_read_ids(host, out, SYSFS_CPU_FOLDER "/online");
 
 	if (result == -ENOENT && !host_is_snapshot(host)) {
 		/* A chroot or sandbox with no sysfs. */
@@ -25,7 +23,7 @@ enum pmuinfo_status cpus_read_online(const struct host *host, struct idset *out,
 		return PMUINFO_OK;
 	}
 	if (result < 0)
-		return error_system(err, -result, "cannot read %s" CPU_FOLDER "/online",
+		return error_system(err, -result, "cannot read %s" SYSFS_CPU_FOLDER "/online",
 				    host->root);
 	return PMUINFO_OK;
 }
@@ -34,7 +32,7 @@ int cpus_read_id(const struct host *host, int cpu, const char *name)
 {
 	int64_t id;
 
-	if (sysfs_read_int(host, &id, CPU_FOLDER "/cpu%d/topology/%s", cpu, name) < 0)
+	if (sysfs_read_int(host, &id, SYSFS_CPU_FOLDER "/cpu%d/topology/%s", cpu, name) < 0)
 		return 0;
 	return id < 0 || id > INT_MAX ? 0 : (int)id;
 }

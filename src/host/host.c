@@ -62,7 +62,7 @@ static uint64_t native_clock_ns(struct host *host UNUSED)
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+	return timespec_ns(now);
 }
 
 struct host host_native(const char *sysroot)

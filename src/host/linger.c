@@ -50,7 +50,10 @@ int linger_hold(const struct idset *fds)
 		continue;
 	close(ends[0]);
 	array_free(&kept);
-	return ends[1];
+	if (child > 0)
+		return ends[1];
+	close(ends[1]);
+	return -1;
 }
 
 void linger_release(int release_fd)

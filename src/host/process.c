@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/number.h"
 #include "base/text.h"
 #include "host/sysfs.h"
 #include "host/tasks.h"
@@ -31,13 +30,6 @@ static bool is_over(const struct task_state *state, bool thread)
 	return state->dead && (thread || state->n_threads <= 1);
 }
 
-static const char *file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static bool has_executable(struct search *search, pid_t pid)
 {
 	static const char replaced[] = " (deleted)";
@@ -49,7 +41,7 @@ static bool has_executable(struct search *search, pid_t pid)
 		buffer_set_length(path, path->length - strlen(replaced));
 	return text_equal(search->program, strchr(search->program, '/')
 						   ? buffer_text(path)
-						   : file_name(buffer_text(path)));
+						   : text_file_name(buffer_text(path)));
 }
 
 /* The kernel cuts a long name short, so the whole of it must be the program or its script. */
@@ -61,7 +53,7 @@ static bool has_long_name(struct search *search, pid_t pid)
 	if (sysfs_read(&search->host, &search->scratch, "/proc/%d/cmdline", pid) < 0)
 		return false;
 	for (; offset < words->length; offset += strlen(words->data + offset) + 1)
-		if (text_equal(file_name(words->data + offset), search->program))
+		if (text_equal(text_file_name(words->data + offset), search->program))
 			return true;
 	return false;
 }
@@ -91,21 +83,15 @@ static int select_processes(const char *program, bool (*wanted)(struct search *,
 			    struct idset *pids)
 {
 	struct search search = { .host = host_native(NULL), .program = program };
-	struct strings names = { 0 };
-	struct arena arena = { 0 };
-	int result = sysfs_list(&search.host, &arena, &names, "/proc");
+	struct idset all = { 0 };
+	int result = tasks_list_processes(&search.host, &all);
 
-	array_for_each(name, &names) {
-		uint64_t pid;
-
-		if (number_parse_u64(*name, &pid) && wanted(&search, (pid_t)pid) &&
-		    !idset_add(pids, (int)pid))
+	array_for_each(pid, &all)
+		if (wanted(&search, *pid) && !idset_add(pids, *pid))
 			result = -ENOMEM;
-	}
 	if (search.scratch.failed)
 		result = -ENOMEM;
-	array_free(&names);
-	arena_free(&arena);
+	array_free(&all);
 	buffer_free(&search.scratch);
 	return result;
 }

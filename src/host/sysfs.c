@@ -165,22 +165,38 @@ static int compare_names(const void *a, const void *b)
 	return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static int read_entries(DIR *dir, struct arena *arena, struct strings *out)
+/* Until `take` runs out of memory, which it tells by returning false. */
+static int read_entries(const struct path *path, bool (*take)(void *context, const char *name),
+			void *context)
 {
-	for (;;) {
-		const struct dirent *entry;
-		const char *name;
+	DIR *dir = path->error ? NULL : opendir(path->text);
+	const struct dirent *entry;
+	int error;
 
+	if (!dir)
+		return path->error ?: -errno;
+	do {
 		errno = 0;
 		entry = readdir(dir);
-		if (!entry)
-			return -errno;
-		if (entry->d_name[0] == '.')
-			continue;
-		name = arena_strdup(arena, entry->d_name);
-		if (!name || !array_append(out, name))
-			return -ENOMEM;
-	}
+	} while (entry && take(context, entry->d_name));
+	error = entry ? -ENOMEM : -errno;
+	closedir(dir);
+	return error;
+}
+
+struct listing {
+	struct arena *arena;
+	struct strings *names;
+};
+
+static bool take_name(void *context, const char *name)
+{
+	struct listing *listing = context;
+
+	if (name[0] == '.')
+		return true;
+	name = arena_strdup(listing->arena, name);
+	return name && array_append(listing->names, name);
 }
 
 int sysfs_list(const struct host *host, struct arena *arena, struct strings *out, const char *path,
@@ -189,18 +205,30 @@ int sysfs_list(const struct host *host, struct arena *arena, struct strings *out
 	size_t before = out->count;
 	struct path full;
 	int error;
-	DIR *dir;
 
 	PATH_FROM_ARGUMENTS(&full, host, path);
-	if (full.error)
-		return full.error;
-	dir = opendir(full.text);
-	if (!dir)
-		return -errno;
-	error = read_entries(dir, arena, out);
-	closedir(dir);
+	error = read_entries(&full, take_name, &(struct listing){ arena, out });
 	if (out->count > before)
 		qsort(out->items + before, out->count - before, sizeof(*out->items), compare_names);
+	return error;
+}
+
+static bool take_id(void *context, const char *name)
+{
+	struct idset *ids = context;
+	uint64_t id;
+
+	return !number_parse_u64(name, &id) || id > INT_MAX || array_append(ids, (int)id);
+}
+
+int sysfs_list_ids(const struct host *host, struct idset *out, const char *path, ...)
+{
+	struct path full;
+	int error;
+
+	PATH_FROM_ARGUMENTS(&full, host, path);
+	error = read_entries(&full, take_id, out);
+	idset_restore_order(out);
 	return error;
 }
 

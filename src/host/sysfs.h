@@ -11,6 +11,7 @@
 #include "host/host.h"
 
 #define SYSFS_MAX_FILE_BYTES (64 * MIB)
+#define SYSFS_CPU_FOLDER "/sys/devices/system/cpu"
 
 /* Replaces the buffer's content with the file's, less any white space at its end. */
 int sysfs_read(const struct host *host, struct buffer *out, const char *path, ...)
@@ -32,6 +33,10 @@ int sysfs_read_link(const struct host *host, struct buffer *out, const char *pat
 /* Appends a folder's entries but those that start with a dot, with box_2 ahead of box_10. */
 int sysfs_list(const struct host *host, struct arena *arena, struct strings *out, const char *path,
 	       ...) PRINTF_LIKE(4, 5);
+
+/* Adds those of a folder's entries that are numbers. */
+int sysfs_list_ids(const struct host *host, struct idset *out, const char *path, ...)
+	PRINTF_LIKE(3, 4);
 
 /* `mode` is F_OK or R_OK, as for access(2). */
 int sysfs_access(const struct host *host, int mode, const char *path, ...) PRINTF_LIKE(3, 4);

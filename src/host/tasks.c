@@ -47,35 +47,14 @@ int tasks_read_state(const struct host *host, pid_t id, struct buffer *scratch,
 	return 0;
 }
 
-/* Adds the entries of the folder whose names are numbers. */
-static int list_ids(const struct host *host, const char *folder, struct idset *ids)
-{
-	struct arena arena = { 0 };
-	struct strings names = { 0 };
-	int result = sysfs_list(host, &arena, &names, "%s", folder);
-
-	array_for_each(name, &names) {
-		int id = (int)strtol(*name, NULL, 10);
-
-		if (result == 0 && id > 0 && !idset_add(ids, id))
-			result = -ENOMEM;
-	}
-	array_free(&names);
-	arena_free(&arena);
-	return result;
-}
-
 int tasks_list_processes(const struct host *host, struct idset *pids)
 {
-	return list_ids(host, "/proc", pids);
+	return sysfs_list_ids(host, pids, "/proc");
 }
 
 int tasks_list_threads(const struct host *host, pid_t pid, struct idset *tids)
 {
-	char folder[32];
-
-	snprintf(folder, sizeof(folder), "/proc/%d/task", pid);
-	return list_ids(host, folder, tids);
+	return sysfs_list_ids(host, tids, "/proc/%d/task", pid);
 }
 
 int tasks_read_name(const struct host *host, pid_t tid, struct task_name *out)
@@ -137,7 +116,7 @@ struct task_moment tasks_now(const struct host *host)
 	struct timespec time;
 
 	clock_gettime(CLOCK_BOOTTIME, &time);
-	now.ticks = ((uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec) / tick_ns;
+	now.ticks = timespec_ns(time) / tick_ns;
 	if (sysfs_read(host, &text, "/proc/loadavg") == 0) {
 		const char *last = strrchr(buffer_text(&text), ' ');
 

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "host/mounts.h"
 
 #define USUAL_FOLDER "/sys/kernel/tracing"
+#define DEBUGFS_FOLDER "/sys/kernel/debug/tracing"
 
 enum pmuinfo_status tracefs_denied(const char *folder, struct pmuinfo_error *err)
 {
@@ -15,42 +17,27 @@ enum pmuinfo_status tracefs_denied(const char *folder, struct pmuinfo_error *err
 	return PMUINFO_ERR_DENIED;
 }
 
-/* The first mount of tracefs in /proc/mounts, or NULL. */
-static const char *find_mount(const struct host *host, struct arena *arena)
+static int try_folder(const struct host *host, const char *folder)
 {
-	struct buffer mounts = { 0 };
-	const char *folder = NULL;
-
-	if (sysfs_read(host, &mounts, "/proc/mounts") == 0 && mounts.data) {
-		for (char *rest = mounts.data; rest && !folder;) {
-			char *line = strsep(&rest, "\n");
-			const char *device = strsep(&line, " ");
-			const char *place = strsep(&line, " ");
-
-			if (device && place && text_equal(strsep(&line, " "), "tracefs"))
-				folder = arena_strdup(arena, place);
-		}
-	}
-	buffer_free(&mounts);
-	return folder;
+	return sysfs_access(host, R_OK, "%s/events", folder);
 }
 
 enum pmuinfo_status tracefs_find(const struct host *host, struct arena *arena, const char **folder,
 				 struct pmuinfo_error *err)
 {
-	const char *places[] = { USUAL_FOLDER, NULL, "/sys/kernel/debug/tracing" };
+	const char *place = USUAL_FOLDER;
+	int result = try_folder(host, place);
 
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		const char *place = places[i] ? places[i] : find_mount(host, arena);
-		int result = place ? sysfs_access(host, R_OK, "%s/events", place) : -ENOENT;
-
-		if (result == 0) {
-			*folder = place;
-			return PMUINFO_OK;
-		}
-		/* The last place is inside debugfs, which hides whether tracefs is there. */
-		if (result == -EACCES && i + 1 < ARRAY_SIZE(places))
-			return tracefs_denied(place, err);
+	if (result && result != -EACCES) {
+		place = mounts_find(host, arena, "tracefs", NULL);
+		result = place ? try_folder(host, place) : -ENOENT;
+	}
+	if (result == -EACCES)
+		return tracefs_denied(place, err);
+	/* A denial here is that of debugfs, which hides whether tracefs is there. */
+	if (result == 0 || try_folder(host, DEBUGFS_FOLDER) == 0) {
+		*folder = result == 0 ? place : DEBUGFS_FOLDER;
+		return PMUINFO_OK;
 	}
 	if (arena->failed)
 		return error_no_memory(err);

@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 /* No event has this many hyphens, and the search for the longest known name stays short. */
 #define MAX_HYPHENS 8
@@ -172,7 +173,7 @@ enum pmuinfo_status lexer_next(struct lexer *lexer, struct pmuinfo_error *err)
 	if ((*p == '<' || *p == '>') && p[1] == '=')
 		lexer->end += 2;
 	else
-		lexer->end += MAX(text_utf8_length(p, strnlen(p, 4)), 1);
+		lexer->end += MAX(utf8_length(p, strnlen(p, 4)), 1);
 	return PMUINFO_OK;
 }
 

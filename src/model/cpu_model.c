@@ -101,8 +101,8 @@ static bool is_cheap(const char *pattern)
 		if (at[0] == '\\' && at[1] >= '1' && at[1] <= '9')
 			return false;
 		if (*at == '{' &&
-		    (at == pattern || strchr(")}*+?", at[-1]) || strspn(at + 1, "0123456789") > 2 ||
-		     strspn(at + 1 + strspn(at + 1, "0123456789"), ",0123456789") > 3))
+		    (at == pattern || strchr(")}*+?", at[-1]) || strspn(at + 1, TEXT_DIGITS) > 2 ||
+		     strspn(at + 1 + strspn(at + 1, TEXT_DIGITS), "," TEXT_DIGITS) > 3))
 			return false;
 		n_repeats += *at == '+' || *at == '{';
 	}
@@ -137,7 +137,7 @@ const struct cpu_pmu *cpu_model_pmu(const struct cpu_model *model, const char *n
 
 		if (rest && !*rest)
 			return &model->pmus[i];
-		if (rest && rest[0] == '_' && rest[1] && !rest[1 + strspn(rest + 1, "0123456789")])
+		if (rest && rest[0] == '_' && rest[1] && !rest[1 + strspn(rest + 1, TEXT_DIGITS)])
 			family = &model->pmus[i];
 	}
 	return family;

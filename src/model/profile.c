@@ -195,12 +195,11 @@ static struct profile_sample make_sample(struct profile *profile, const uint32_t
 					 size_t depth, const struct profile_label *labels,
 					 size_t n_labels)
 {
-	return (struct profile_sample){
-		.stack = add_key(profile, &profile->stacks, stack, depth * sizeof(*stack)) - 1,
-		.labels =
-			add_key(profile, &profile->label_sets, labels, n_labels * sizeof(*labels)) -
-			1,
-	};
+	uint32_t stack_key = add_key(profile, &profile->stacks, stack, depth * sizeof(*stack));
+	uint32_t labels_key =
+		add_key(profile, &profile->label_sets, labels, n_labels * sizeof(*labels));
+
+	return (struct profile_sample){ .stack = stack_key - 1, .labels = labels_key - 1 };
 }
 
 static uint32_t append_sample(struct profile *profile, struct profile_sample sample)

@@ -3,15 +3,22 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "model/sample.h"
 
-#define KERNEL "[kernel.kallsyms]"
 #define UNKNOWN "[unknown]"
 
 static const char *base_name(const char *path)
 {
-	const char *slash = strrchr(path, '/');
+	const char *name = text_file_name(path);
 
-	return slash && slash[1] && *path != '[' ? slash + 1 : path;
+	return *name && *path != '[' ? name : path;
+}
+
+/* A module's file may be compressed, as xfs.ko.zst is. */
+static bool is_kernel_code(const char *path)
+{
+	return text_equal(path, KERNEL_MODULE_PATH) || text_ends_with(path, ".ko") ||
+	       strstr(base_name(path), ".ko.");
 }
 
 const char *profile_module_path(const struct profile *profile, uint32_t location)
@@ -20,7 +27,7 @@ const char *profile_module_path(const struct profile *profile, uint32_t location
 	const char *path =
 		mapping ? profile_text(profile, profile_mapping(profile, mapping)->file) : "";
 
-	return text_after(path, KERNEL) ? KERNEL : path;
+	return text_after(path, KERNEL_MODULE_PATH) ? KERNEL_MODULE_PATH : path;
 }
 
 bool profile_add_label_value(struct buffer *out, const struct profile *profile, uint32_t sample,
@@ -98,7 +105,7 @@ static bool add_line(struct sites *sites, uint32_t location, const struct profil
 	uint32_t number;
 	struct site site = {
 		.file = "",
-		.is_kernel = text_equal(module, KERNEL) || strstr(base_name(module), ".ko"),
+		.is_kernel = is_kernel_code(module),
 	};
 
 	if (line && kind != SITE_MODULE) {

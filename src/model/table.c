@@ -1,6 +1,5 @@
 #include "model/table.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -50,7 +49,7 @@ const char *cell_format(const struct cell *cell, struct number_text *scratch)
 		*scratch = number_u64(cell->uint);
 		break;
 	case CELL_INT:
-		snprintf(scratch->text, sizeof(scratch->text), "%" PRId64, cell->integer);
+		*scratch = number_i64(cell->integer);
 		break;
 	case CELL_REAL:
 		*scratch = number_real(cell->real);

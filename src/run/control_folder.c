@@ -59,8 +59,7 @@ enum pmuinfo_status control_folder_open(int *folder_fd, struct pmuinfo_error *er
 
 enum pmuinfo_status control_check_name(const char *name, struct pmuinfo_error *err)
 {
-	size_t length =
-		strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+	size_t length = strspn(name, TEXT_LETTERS TEXT_DIGITS "._-");
 
 	if (!length || name[length] || length > CONTROL_MAX_NAME_BYTES || name[0] == '.')
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
@@ -73,7 +72,7 @@ enum pmuinfo_status control_check_name(const char *name, struct pmuinfo_error *e
 enum pmuinfo_status control_folder_list(int folder_fd, struct arena *arena, struct strings *names,
 					struct pmuinfo_error *err)
 {
-	struct host host = host_native("");
+	struct host host = host_native(NULL);
 	struct strings files = { 0 };
 	int error = sysfs_list(&host, arena, &files, "/proc/self/fd/%d", folder_fd);
 

@@ -39,8 +39,7 @@ void watches_remove(struct watches *watches, int fd)
 enum pmuinfo_status watches_poll(struct watches *watches, uint64_t timeout_ns,
 				 struct pmuinfo_error *err)
 {
-	struct timespec timeout = { .tv_sec = (time_t)(timeout_ns / NS_PER_S),
-				    .tv_nsec = (long)(timeout_ns % NS_PER_S) };
+	struct timespec timeout = timespec_of_ns(timeout_ns);
 	enum pmuinfo_status status = PMUINFO_OK;
 	int n_ready = ppoll(watches->fds.items, watches->fds.count,
 			    timeout_ns == RUN_NO_TIMEOUT ? NULL : &timeout, NULL);

@@ -1,6 +1,7 @@
 #include "serve/rpc.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define CELLS_PER_BATCH 50000
 
@@ -58,7 +59,7 @@ static void add_utf8(struct buffer *out, const char *text)
 	size_t size = strlen(text), start = 0;
 
 	for (size_t at = 0, length; at < size; at += length ?: 1) {
-		length = text_utf8_length(text + at, size - at);
+		length = utf8_length(text + at, size - at);
 		if (length)
 			continue;
 		buffer_add(out, text + start, at - start);

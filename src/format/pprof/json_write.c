@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "format/pprof/json.h"
 
 struct printer {
@@ -129,7 +130,7 @@ static enum pmuinfo_status check_texts(const struct profile *profile, struct pmu
 		size_t size = profile_text_size(profile, i);
 
 		for (size_t at = 0, length; at < size; at += length) {
-			length = text[at] ? text_utf8_length(text + at, size - at) : 1;
+			length = text[at] ? utf8_length(text + at, size - at) : 1;
 			if (!length)
 				return error_set(err, PMUINFO_ERR_FORMAT, 0,
 						 "string %" PRIu32 " of the profile is not UTF-8, "

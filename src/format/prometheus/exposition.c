@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 /* Whatever one set of labels stands for. */
 struct series {
@@ -56,7 +57,7 @@ static void add_label(struct buffer *out, const char *name, const char *value)
 	buffer_separate(out, ",");
 	buffer_printf(out, "%s=\"", name);
 	for (size_t left = strlen(value), length; left; left -= length, value += length) {
-		length = text_utf8_length(value, left);
+		length = utf8_length(value, left);
 		if (*value == '\n')
 			buffer_add_text(out, "\\n");
 		else if (*value == '"' || *value == '\\')

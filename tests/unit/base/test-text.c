@@ -90,8 +90,9 @@ static void long_place_does_not_push_out_the_cause(void **state UNUSED)
 	struct pmuinfo_error err;
 
 	error_fill(&err, PMUINFO_ERR_FORMAT, 0, "the cause");
-	error_prefix(&err, "%0*d", 4000, 0);
-	assert_true(text_ends_with(err.message, "0...: the cause"));
+	error_prefix(&err, "%0*d/a.csv:7", 4000, 0);
+	assert_true(text_ends_with(err.message, "0/a.csv:7: the cause"));
+	assert_non_null(text_after(err.message, "...0"));
 }
 
 static void fast_number_formats_agree_with_printf(void **state UNUSED)
@@ -111,6 +112,15 @@ static void fast_number_formats_agree_with_printf(void **state UNUSED)
 	}
 }
 
+static void long_message_is_cut_between_characters(void **state UNUSED)
+{
+	struct pmuinfo_error err;
+
+	/* 508 bytes fit before the dots, and the last of them starts the euro sign. */
+	error_fill(&err, PMUINFO_ERR_FORMAT, 0, "%0*d\xe2\x82\xac and more", 507, 0);
+	assert_true(text_ends_with(err.message, "0..."));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -122,6 +132,7 @@ int main(void)
 		cmocka_unit_test(commands_are_quoted_for_a_shell),
 		cmocka_unit_test(typos_get_the_nearest_names),
 		cmocka_unit_test(long_place_does_not_push_out_the_cause),
+		cmocka_unit_test(long_message_is_cut_between_characters),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

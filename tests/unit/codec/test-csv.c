@@ -1,5 +1,7 @@
 #include "unit/unit.h"
 
+#include <unistd.h>
+
 #include "codec/csv_read.h"
 #include "codec/csv_write.h"
 
@@ -39,6 +41,9 @@ static void saved_forms_read_alike(void **state UNUSED)
 	assert_text_reads("event,time_s\na,1\nb,2\n", rows);
 	assert_text_reads("\xef\xbb\xbf\"Event\";\"Time S\"\r\n a ;1\r\n;\r\n\r\nb;2", rows);
 	assert_text_reads("My counts\r\rtime_s\tx\tEVENT\r1\t\ta\r2\t\tb\r", rows);
+	assert_text_reads("\xef\xbb\xbf"
+			  "event,time_s\na,1\n\xef\xbb\xbf\"event\",time_s\nb,2\n",
+			  rows);
 	assert_text_reads("sep=,\n,event,time_s,\n,a,1,\n,event,time_s,\n,b,2,\n", rows);
 	assert_text_reads("\xff\xfe"
 			  "e\0v\0e\0n\0t\0,\0t\0i\0m\0e\0_\0s\0\n\0\xe9\0,\0\x3d\xd8\x00\xde",
@@ -84,6 +89,30 @@ static void written_text_is_guarded_and_reads_back(void **state UNUSED)
 	assert_reads(text, strlen(text), "[=cmd(\"a,b\")|-1| x\n]");
 }
 
+static void standard_input_starts_where_it_was_left(void **state UNUSED)
+{
+	static const char text[] = "event,time_s\nx,0\nevent,time_s\na,1\n";
+	int saved = dup(STDIN_FILENO);
+	struct input *input, *part;
+	struct buffer rows = { 0 };
+	FILE *file = tmpfile();
+
+	assert_int_equal(write(fileno(file), text, strlen(text)), strlen(text));
+	lseek(fileno(file), (off_t)strlen(text) / 2, SEEK_SET);
+	dup2(fileno(file), STDIN_FILENO);
+	assert_int_equal(input_open("-", &input, NULL), PMUINFO_OK);
+	dup2(saved, STDIN_FILENO);
+	close(saved);
+	fclose(file);
+
+	assert_int_equal(input_split(input, UINT64_MAX, &part, NULL), PMUINFO_OK);
+	assert_int_equal(csv_read(part, columns, ARRAY_SIZE(columns), collect, &rows, NULL), 0);
+	assert_string_equal(buffer_text(&rows), "[a|1|none]");
+	input_free(part);
+	input_free(input);
+	buffer_free(&rows);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -91,6 +120,7 @@ int main(void)
 		cmocka_unit_test(faults_name_their_line),
 		cmocka_unit_test(endless_row_is_refused),
 		cmocka_unit_test(written_text_is_guarded_and_reads_back),
+		cmocka_unit_test(standard_input_starts_where_it_was_left),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

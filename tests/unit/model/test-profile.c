@@ -1,6 +1,6 @@
 #include "unit/unit.h"
 
-#include "model/profile.h"
+#include "model/profile_sites.h"
 
 static void the_same_thing_gets_the_same_number(void **state UNUSED)
 {
@@ -38,11 +38,35 @@ static void a_failure_stays(void **state UNUSED)
 	profile_free(&profile);
 }
 
+static bool is_shown_as_kernel(const char *path)
+{
+	struct profile profile = { 0 };
+	struct profile_mapping mapping = { .file = profile_add_text(&profile, path) };
+	struct profile_location place = { .mapping = profile_add_mapping(&profile, &mapping, 0) };
+	uint32_t location = profile_add_location(&profile, &place, NULL, 0);
+	struct sites sites = { &profile, &(struct grouping){ 0 } };
+	bool is_kernel;
+
+	assert_true(sites_load_stack(&sites, profile_add_sample(&profile, &location, 1, NULL, 0)));
+	is_kernel = sites.list.items[0].is_kernel;
+	sites_release(&sites);
+	profile_free(&profile);
+	return is_kernel;
+}
+
+static void only_modules_are_kernel_code(void **state UNUSED)
+{
+	assert_true(is_shown_as_kernel("/lib/modules/6.1/xfs.ko"));
+	assert_true(is_shown_as_kernel("/lib/modules/6.1/xfs.ko.zst"));
+	assert_false(is_shown_as_kernel("/usr/bin/org.kde.konsole"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_same_thing_gets_the_same_number),
 		cmocka_unit_test(a_failure_stays),
+		cmocka_unit_test(only_modules_are_kernel_code),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
