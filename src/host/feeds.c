@@ -3,21 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/sock_diag.h>
-#include <netdb.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/number.h"
 #include "base/text.h"
-#include "host/address.h"
 #include "host/host.h"
 #include "host/signals.h"
+#include "host/sockets.h"
 
 /* No datagram is larger. */
 #define CHUNK_BYTES (64 * KIB)
-#define RECEIVE_BUFFER_BYTES (4 * MIB)
 /* A file gives no sign when it grows. */
 #define LOOK_INTERVAL_MS 20
 
@@ -107,51 +104,23 @@ static enum pmuinfo_status open_path(struct feed *feed, const char *path, struct
 	return PMUINFO_OK;
 }
 
-static enum pmuinfo_status bind_to(struct feed *feed, const struct addrinfo *address,
-				   const char *source, struct pmuinfo_error *err)
-{
-	bool tcp = feed->kind == FEED_LISTENER;
-	int value = tcp ? 1 : (int)RECEIVE_BUFFER_BYTES;
-	char host[NI_MAXHOST], port[NI_MAXSERV];
-	struct sockaddr_storage bound;
-	socklen_t size = sizeof(bound);
-
-	feed->fd =
-		socket(address->ai_family, address->ai_socktype | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	if (feed->fd < 0 ||
-	    setsockopt(feed->fd, SOL_SOCKET, tcp ? SO_REUSEADDR : SO_RCVBUF, &value,
-		       sizeof(value)) ||
-	    bind(feed->fd, address->ai_addr, address->ai_addrlen) || (tcp && listen(feed->fd, 1)) ||
-	    getsockname(feed->fd, (struct sockaddr *)&bound, &size) ||
-	    getnameinfo((struct sockaddr *)&bound, size, host, sizeof(host), port, sizeof(port),
-			NI_NUMERICHOST | NI_NUMERICSERV))
-		return error_system(err, errno, "cannot listen on '%s'", source);
-	buffer_printf(&feed->name, address->ai_family == AF_INET6 ? "%.6s[%s]:%s" : "%.6s%s:%s",
-		      source, host, port);
-	return PMUINFO_OK;
-}
-
 static enum pmuinfo_status open_socket(struct feed *feed, const char *source,
 				       struct pmuinfo_error *err)
 {
 	bool tcp = text_after(source, "tcp://");
-	struct addrinfo hints = { .ai_socktype = tcp ? SOCK_STREAM : SOCK_DGRAM }, *found;
-	const char *text = source + strlen("tcp://"), *colon = strrchr(text, ':');
+	const char *scheme = tcp ? "tcp://" : "udp://";
+	const char *text = text_after(source, scheme), *colon = strrchr(text, ':');
+	struct address asked, bound;
 	enum pmuinfo_status status;
-	struct address address;
-	int result;
 
-	if (!colon || strchr(colon, ']') || address_parse(text, 0, &address, NULL))
+	if (!colon || strchr(colon, ']') || address_parse(text, 0, &asked, NULL))
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "'%s' needs a host and a port, as in %.6s127.0.0.1:5000", source,
-				 source);
-	result = getaddrinfo(address.host, number_u64(address.port).text, &hints, &found);
-	if (result)
-		return error_set(err, PMUINFO_ERR_NOT_FOUND, 0, "cannot listen on '%s': %s", source,
-				 gai_strerror(result));
+				 "'%s' needs a host and a port, as in %s127.0.0.1:5000", source,
+				 scheme);
 	feed->kind = tcp ? FEED_LISTENER : FEED_DATAGRAMS;
-	status = bind_to(feed, found, source, err);
-	freeaddrinfo(found);
+	status = sockets_listen(&asked, tcp ? SOCKET_TCP : SOCKET_UDP, &feed->fd, &bound, err);
+	if (!status)
+		buffer_printf(&feed->name, "%s%s", scheme, address_format(&bound).text);
 	return status;
 }
 
