@@ -3,6 +3,8 @@
 
 #include "catalog/table.h"
 
+#define CASE_BIT 0x20
+
 /* What a word earns for where it is found. */
 enum score {
 	SCORE_NONE = 0,
@@ -21,7 +23,22 @@ enum score {
 	SCORE_PRIMARY = 5, /* neither deprecated nor another name, unless a portable one in full */
 };
 
-#define SEPARATORS "_-.: /"
+/* A word of the query, with what holds for it in every row. */
+struct word {
+	const char *text;
+	char start; /* its first character, folded */
+	bool is_wild;
+	bool is_parent; /* it ends in a colon */
+	unsigned int n_parts;
+	unsigned int pmu_score; /* for the PMU that is being searched */
+};
+
+struct search {
+	struct catalog *catalog;
+	const struct catalog_query *query;
+	struct word *words;
+	struct catalog_rows *out;
+};
 
 static bool is_separator(char c)
 {
@@ -53,12 +70,18 @@ static bool ends_part(const char *rest)
 }
 
 /* The next place that has the word's first character, in either case; or NULL. */
-static const char *find_start(const char *text, const char *word)
+static const char *find_start(const char *text, const struct word *word)
 {
-	char lower = text_lower(*word);
-	char cases[] = { lower, (char)(lower >= 'a' && lower <= 'z' ? lower - 'a' + 'A' : 0), 0 };
+	const char *at = text_or_empty(text);
 
-	return text ? strpbrk(text, is_separator(*word) ? SEPARATORS : cases) : NULL;
+	if (word->start >= 'a' && word->start <= 'z') {
+		while (*at && (*at | CASE_BIT) != word->start)
+			at++;
+	} else {
+		while (*at && fold(*at) != word->start)
+			at++;
+	}
+	return *at ? at : NULL;
 }
 
 /* The "tlb" of "dtlb" and the "cache" of "icache" count as parts of their own. */
@@ -70,14 +93,14 @@ static bool starts_part(const char *name, const char *at)
 	return at == name || is_separator(at[-1]);
 }
 
-static unsigned int score_name(const char *name, const char *word)
+static unsigned int score_name(const char *name, const struct word *word)
 {
 	unsigned int best = SCORE_NONE;
 
-	if (name && strpbrk(word, "*?"))
-		return fnmatch(word, name, FNM_CASEFOLD) ? SCORE_NONE : SCORE_IS_PART;
+	if (name && word->is_wild)
+		return fnmatch(word->text, name, FNM_CASEFOLD) ? SCORE_NONE : SCORE_IS_PART;
 	for (const char *at = find_start(name, word); at; at = find_start(at + 1, word)) {
-		const char *rest = after_word(at, word);
+		const char *rest = after_word(at, word->text);
 		unsigned int score = SCORE_IN_NAME;
 
 		if (!rest)
@@ -93,27 +116,33 @@ static unsigned int score_name(const char *name, const char *word)
 }
 
 /* Only at the start of a word, or "miss" would find "permission". */
-static bool is_in_text(const char *text, const char *word)
+static bool is_in_text(const char *text, const struct word *word)
 {
 	for (const char *at = find_start(text, word); at; at = find_start(at + 1, word))
-		if ((at == text || is_separator(at[-1]) || at[-1] == '(') && after_word(at, word))
+		if ((at == text || is_separator(at[-1]) || at[-1] == '(') &&
+		    after_word(at, word->text))
 			return true;
 	return false;
 }
 
-static unsigned int score_pmu(const struct catalog_pmu *pmu, const char *word)
+/* "tracepoints", "uncore" */
+static bool names_kind(const char *word, enum pmu_kind kind)
+{
+	const char *rest = after_word(word, pmu_kind_name(kind));
+
+	return rest && ends_part(rest) && strlen(rest) <= 1;
+}
+
+static unsigned int score_pmu(const struct catalog_pmu *pmu, const struct word *word)
 {
 	bool found = score_name(pmu->name, word) >= SCORE_IS_PART ||
 		     score_name(pmu->kernel_name, word) >= SCORE_IS_PART ||
-		     score_name(pmu->model, word) == SCORE_IS_NAME;
+		     score_name(pmu->model, word) == SCORE_IS_NAME ||
+		     names_kind(word->text, pmu->kind);
 
 	for (size_t i = 0; !found && i < pmu->n_boxes; i++)
-		found = text_equal_nocase(pmu->boxes[i].name, word) ||
-			text_equal_nocase(pmu->boxes[i].pmu->name, word);
-	/* "tracepoints", "uncore" */
-	found = found || (after_word(word, pmu_kind_name(pmu->kind)) &&
-			  ends_part(after_word(word, pmu_kind_name(pmu->kind))) &&
-			  strlen(word) <= strlen(pmu_kind_name(pmu->kind)) + 1);
+		found = text_equal_nocase(pmu->boxes[i].name, word->text) ||
+			text_equal_nocase(pmu->boxes[i].pmu->name, word->text);
 	return found ? SCORE_IN_PMU : SCORE_NONE;
 }
 
@@ -149,28 +178,28 @@ static bool is_under(const char *name, const char *word)
 	return rest && (rest[-1] == ':' || rest[-1] == '.');
 }
 
-/* 0 unless every word is found. `pmu_scores` has each word's score for the row's PMU. */
-static unsigned int score_row(const struct catalog_row *row, const struct catalog_query *query,
-			      const unsigned int *pmu_scores)
+/* 0 unless every word is found. */
+static unsigned int score_row(const struct search *search, const struct catalog_row *row)
 {
+	const struct catalog_query *query = search->query;
 	const struct catalog_leaf *leaf = row->leaf;
 	unsigned int total = 0, covered = 0, parts;
 
 	for (size_t i = 0; i < query->n_words; i++) {
-		const char *word = query->words[i];
+		const struct word *word = &search->words[i];
 		unsigned int score = score_name(leaf->name, word);
 
-		if (text_ends_with(word, ":") && !is_under(leaf->name, word))
+		if (word->is_parent && !is_under(leaf->name, word->text))
 			return SCORE_NONE;
 		/* One of several words that is a whole name says no more than a part does. */
 		if (query->n_words > 1)
 			score = MIN(score, SCORE_IS_PART);
 		if (score >= SCORE_STARTS_PART)
-			covered += count_parts(word);
+			covered += word->n_parts;
 		if (!score && score_name(leaf->alias, word) >= SCORE_STARTS_PART)
 			score = SCORE_IN_NAME;
 		if (!score)
-			score = pmu_scores[i];
+			score = word->pmu_score;
 		if (!score && is_in_text(leaf->description, word))
 			score = SCORE_IN_TEXT;
 		if (!score && row->event->description != leaf->description &&
@@ -185,13 +214,6 @@ static unsigned int score_row(const struct catalog_row *row, const struct catalo
 	       score_standing(row, covered >= parts);
 }
 
-struct search {
-	struct catalog *catalog;
-	const struct catalog_query *query;
-	unsigned int *pmu_scores;
-	struct catalog_rows *out;
-};
-
 static bool matches(const struct search *search, struct catalog_row *row)
 {
 	const struct family *family = table_family(row->pmu);
@@ -201,7 +223,7 @@ static bool matches(const struct search *search, struct catalog_row *row)
 	    !row->leaf->note)
 		return false;
 	if (search->query->n_words)
-		row->score = score_row(row, search->query, search->pmu_scores);
+		row->score = score_row(search, row);
 	return row->score || !search->query->n_words;
 }
 
@@ -215,12 +237,13 @@ static bool add_leaves(const struct search *search, const struct family *family)
 
 			if (!matches(search, &row))
 				continue;
+			sources_complete_event(search->catalog, event);
 			sources_complete(search->catalog, family, row.leaf);
 			if (!array_append(search->out, row))
 				return false;
 		}
 	}
-	return true;
+	return !search->catalog->arena.failed;
 }
 
 static bool box_has(const struct catalog_pmu *pmu, size_t box, const struct catalog_leaf *leaf)
@@ -264,7 +287,7 @@ static enum pmuinfo_status search_pmu(const struct search *search, const struct 
 	if (status)
 		return status;
 	for (size_t i = 0; i < query->n_words; i++)
-		search->pmu_scores[i] = score_pmu(pmu, query->words[i]);
+		search->words[i].pmu_score = score_pmu(pmu, &search->words[i]);
 	if (!add_leaves(search, table_family(pmu)) ||
 	    (query->every_box && !unfold(search->out, first, pmu)))
 		return error_no_memory(err);
@@ -278,6 +301,25 @@ static int compare_rank(const void *left, const void *right)
 	return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->order, b->order);
 }
 
+/* The caller frees them. NULL if out of memory. */
+static struct word *words_of(const struct catalog_query *query)
+{
+	struct word *words = calloc(query->n_words + 1, sizeof(*words));
+
+	for (size_t i = 0; words && i < query->n_words; i++) {
+		const char *text = query->words[i];
+
+		words[i] = (struct word){
+			.text = text,
+			.start = fold(text[0]),
+			.is_wild = strpbrk(text, "*?") != NULL,
+			.is_parent = text_ends_with(text, ":"),
+			.n_parts = count_parts(text),
+		};
+	}
+	return words;
+}
+
 enum pmuinfo_status catalog_search(struct catalog *catalog, const struct catalog_query *query,
 				   struct catalog_rows *out, struct pmuinfo_error *err)
 {
@@ -287,13 +329,13 @@ enum pmuinfo_status catalog_search(struct catalog *catalog, const struct catalog
 	size_t n_pmus, first = out->count;
 	enum pmuinfo_status status;
 
-	search.pmu_scores = calloc(search.query->n_words + 1, sizeof(*search.pmu_scores));
-	if (!search.pmu_scores)
+	search.words = words_of(search.query);
+	if (!search.words)
 		return error_no_memory(err);
 	status = catalog_pmus(catalog, &pmus, &n_pmus, err);
 	for (size_t i = 0; !status && i < n_pmus; i++)
 		status = search_pmu(&search, pmus[i], err);
-	free(search.pmu_scores);
+	free(search.words);
 	if (status)
 		out->count = first;
 	for (size_t i = first; i < out->count; i++)

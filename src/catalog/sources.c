@@ -24,6 +24,12 @@ static const struct catalog_modifier x86_modifiers[] = {
 	{ "e", "Count only where the condition of c begins", false },
 };
 
+/* Where in libpfm an event's modifiers are. */
+struct unread_modifiers {
+	struct libpfm_event event;
+	unsigned int first_attribute;
+};
+
 struct collector {
 	struct catalog *catalog;
 	struct family *family;
@@ -182,15 +188,23 @@ static enum pmuinfo_status collect_portable(struct collector *collector, struct 
 	return status;
 }
 
+/* "EVENT:UMASK". A server has thousands, for which arena_printf() is too slow. */
+static const char *leaf_name(struct arena *arena, const char *event, const char *umask)
+{
+	char *name = arena_alloc(arena, strlen(event) + strlen(umask) + 2, 1);
+
+	if (name)
+		stpcpy(stpcpy(stpcpy(name, event), ":"), umask);
+	return name;
+}
+
 static void collect_libpfm_leaf(struct collector *collector, const struct libpfm_event *event,
 				const struct catalog_event *shared,
 				const struct libpfm_attribute *umask)
 {
 	struct arena *arena = &collector->catalog->arena;
-	struct entry *entry = add_entry(
-		collector,
-		umask ? arena_printf(arena, "%s:%s", event->name, umask->name) : event->name,
-		"libpfm");
+	const char *name = umask ? leaf_name(arena, event->name, umask->name) : event->name;
+	struct entry *entry = add_entry(collector, name, "libpfm");
 	struct catalog_leaf *leaf = &entry->leaf;
 
 	if (collector->failed)
@@ -208,38 +222,34 @@ static void collect_libpfm_leaf(struct collector *collector, const struct libpfm
 		leaf->umask_code = umask->code;
 		leaf->is_default = umask->is_default;
 		if (umask->alias)
-			leaf->alias = arena_printf(arena, "%s:%s", event->name, umask->alias);
+			leaf->alias = leaf_name(arena, event->name, umask->alias);
 	}
 	/* Their types are needed at once, to leave tracepoints out. */
 	if (collector->family->info.kind == PMU_OTHER)
 		sources_complete(collector->catalog, collector->family, leaf);
 }
 
+/* Its unit masks come first. The modifiers after them are left to sources_complete_event(). */
 static void collect_libpfm_event(struct collector *collector, const struct libpfm_event *event)
 {
-	struct catalog_event shared = { .name = event->name, .description = event->description };
-	ARRAY(struct libpfm_attribute) attributes = { 0 };
-	struct catalog_modifier *modifiers;
-	size_t n_umasks = 0;
+	struct unread_modifiers *rest = arena_alloc(&collector->catalog->arena, 1, sizeof(*rest));
+	const struct catalog_event shared = { .name = event->name,
+					      .description = event->description,
+					      .unread_modifiers = rest };
+	struct libpfm_attribute attribute;
+	unsigned int n_umasks;
 
-	collector->failed |= !array_reserve(&attributes, event->n_attributes + 1);
-	while (!collector->failed && libpfm_attribute(event, (unsigned int)attributes.count,
-						      &attributes.items[attributes.count]))
-		n_umasks += attributes.items[attributes.count++].is_umask;
-	modifiers = arena_alloc(&collector->catalog->arena, attributes.count - n_umasks + 1,
-				sizeof(*modifiers));
-	shared.modifiers = modifiers;
-	array_for_each(attribute, &attributes)
-		if (modifiers && !attribute->is_umask)
-			modifiers[shared.n_modifiers++] =
-				(struct catalog_modifier){ attribute->name, attribute->description,
-							   attribute->takes_number };
-	array_for_each(attribute, &attributes)
-		if (attribute->is_umask)
-			collect_libpfm_leaf(collector, event, &shared, attribute);
+	collector->failed |= !rest;
+	for (n_umasks = 0; n_umasks < event->n_attributes; n_umasks++) {
+		collector->failed |= !libpfm_attribute(event, n_umasks, &attribute);
+		if (collector->failed || !attribute.is_umask)
+			break;
+		collect_libpfm_leaf(collector, event, &shared, &attribute);
+	}
 	if (!n_umasks)
 		collect_libpfm_leaf(collector, event, &shared, NULL);
-	array_free(&attributes);
+	if (rest)
+		*rest = (struct unread_modifiers){ *event, n_umasks };
 }
 
 static void collect_libpfm(struct collector *collector)
@@ -411,4 +421,31 @@ void sources_complete(struct catalog *catalog, const struct family *family,
 		complete_tracepoint(catalog, own);
 	else if (leaf->in_libpfm)
 		complete_from_libpfm(&catalog->arena, family->libpfm.items[0], own);
+}
+
+void sources_complete_event(struct catalog *catalog, const struct catalog_event *event)
+{
+	struct catalog_event *own = (struct catalog_event *)event;
+	const struct unread_modifiers *unread = event->unread_modifiers;
+	struct catalog_modifier *modifiers;
+	struct libpfm_attribute attribute;
+	unsigned int count;
+
+	if (!unread)
+		return;
+	count = unread->event.n_attributes - unread->first_attribute;
+	modifiers = arena_alloc(&catalog->arena, count + 1, sizeof(*modifiers));
+	if (!modifiers)
+		return;
+	for (unsigned int i = 0; i < count; i++) {
+		if (!libpfm_attribute(&unread->event, unread->first_attribute + i, &attribute)) {
+			catalog->arena.failed = true;
+			return;
+		}
+		modifiers[i] = (struct catalog_modifier){ attribute.name, attribute.description,
+							  attribute.takes_number };
+	}
+	own->modifiers = modifiers;
+	own->n_modifiers = count;
+	own->unread_modifiers = NULL;
 }

@@ -133,8 +133,10 @@ enum pmuinfo_status suggest_event(struct resolver *resolver, struct family *only
 		if (failure)
 			return failure;
 		row = table_find(family, event_name);
-		if (row.event)
+		if (row.event) {
+			sources_complete_event(catalog, row.event);
 			return suggest_umask(resolver, family, row.event, name, status);
+		}
 		offer_family(&nearest, family);
 	}
 	return status ? status : unknown_event(resolver, only, &nearest);

@@ -8,6 +8,9 @@ static int compare_parts(const char *a, const char *b, bool in_umask)
 {
 	a = text_or_empty(a);
 	b = text_or_empty(b);
+	/* Names share long starts, which need no folding. */
+	for (; *a && *a == *b && *a != ':' && *a != '.'; a++)
+		b++;
 	for (;; a++, b++) {
 		int left = in_umask && *a == '.' ? '_' : (unsigned char)native_fold(*a);
 		int right = in_umask && *b == '.' ? '_' : (unsigned char)native_fold(*b);
@@ -101,6 +104,7 @@ static void merge(struct catalog *catalog, struct entry *const *sorted, size_t c
 			event->description = entry->event.description;
 			event->modifiers = entry->event.modifiers;
 			event->n_modifiers = entry->event.n_modifiers;
+			event->unread_modifiers = entry->event.unread_modifiers;
 		}
 		if (leaf && compare_names(sorted[i - 1], entry) == 0) {
 			sources_complete(catalog, family, leaf);
@@ -127,8 +131,7 @@ static bool fill_table(struct catalog *catalog, struct family *family, struct en
 		return false;
 	array_for_each(entry, entries)
 		sorted.items[sorted.count++] = entry;
-	/* Generic events are in the order of their use already, and tracepoints in that of names.
-	 */
+	/* Generic events are in the order of their use already, and tracepoints sorted. */
 	if (family != family->scope->hardware && family != catalog->software &&
 	    family != catalog->tracepoint)
 		array_sort(&sorted, compare_entries);
@@ -165,7 +168,10 @@ enum pmuinfo_status table_build(struct catalog *catalog, struct family *family,
 void table_complete_event(struct catalog *catalog, const struct family *family,
 			  const struct catalog_event *event)
 {
-	for (size_t i = 0; event && i < event->n_leaves; i++)
+	if (!event)
+		return;
+	sources_complete_event(catalog, event);
+	for (size_t i = 0; i < event->n_leaves; i++)
 		sources_complete(catalog, family, &event->leaves[i]);
 }
 

@@ -73,4 +73,7 @@ enum pmuinfo_status sources_collect(struct catalog *catalog, struct family *fami
 void sources_complete(struct catalog *catalog, const struct family *family,
 		      const struct catalog_leaf *leaf);
 
+/* The same for an event's modifiers. Running out of memory shows in the catalog's arena. */
+void sources_complete_event(struct catalog *catalog, const struct catalog_event *event);
+
 #endif

@@ -1,5 +1,4 @@
-/* perf's spelling with slashes: "cpu/event=0x24,umask=0x3f,name=x/u", "msr/tsc/",
- * "cycles/period=9/". */
+/* perf's spelling with slashes: "cpu/event=0x24,umask=0x3f/u", "msr/tsc/", "cycles/period=9/". */
 #include <fnmatch.h>
 
 #include "base/nearest.h"
@@ -192,11 +191,19 @@ static enum pmuinfo_status add_on_family(struct resolver *resolver, struct famil
 	return status ? status : apply_terms(resolver, first, terms, named);
 }
 
+static bool has_wildcard(const char *name)
+{
+	return strpbrk(name, "*?[") != NULL;
+}
+
 /* perf lets "uncore_" be left out, and takes wildcards. */
 static bool is_called(const char *kernel_name, const char *wanted)
 {
 	const char *shorter = text_after(kernel_name, "uncore_");
 
+	if (!has_wildcard(wanted))
+		return text_equal_nocase(wanted, kernel_name) ||
+		       (shorter && text_equal_nocase(wanted, shorter));
 	return !fnmatch(wanted, kernel_name, FNM_CASEFOLD) ||
 	       (shorter && !fnmatch(wanted, shorter, FNM_CASEFOLD));
 }
@@ -240,7 +247,7 @@ static enum pmuinfo_status search_family(struct resolver *resolver, struct famil
 					       search->terms);
 		}
 	}
-	if (found || family->info.kind == PMU_CORE || strpbrk(search->pmu, "*?[") ||
+	if (found || family->info.kind == PMU_CORE || has_wildcard(search->pmu) ||
 	    !is_called(family->info.kernel_name, search->stem))
 		return status;
 	search->found = family;

@@ -128,7 +128,6 @@ enum pmuinfo_status catalog_events(struct catalog *catalog, const struct catalog
 
 	*events = family->events;
 	*n_events = status ? 0 : family->n_events;
-
 	return status;
 }
 
@@ -139,6 +138,10 @@ enum pmuinfo_status catalog_event_names(struct catalog *catalog, const struct ca
 	struct family *family = table_family(pmu);
 	enum pmuinfo_status status = table_build(catalog, family, err);
 
+	for (size_t i = 0; !status && pmu->kind == PMU_CORE && i < family->n_events; i++)
+		sources_complete_event(catalog, &family->events[i]);
+	if (!status && catalog->arena.failed)
+		status = error_no_memory(err);
 	*events = family->events;
 	*n_events = status ? 0 : family->n_events;
 	return status;

@@ -89,6 +89,7 @@ struct catalog_event {
 	size_t n_leaves; /* at least one */
 	const struct catalog_modifier *modifiers;
 	size_t n_modifiers;
+	const struct unread_modifiers *unread_modifiers; /* the catalog's own business */
 };
 
 /* In a stable order. Reads no events. */
@@ -100,7 +101,7 @@ enum pmuinfo_status catalog_events(struct catalog *catalog, const struct catalog
 				   const struct catalog_event **events, size_t *n_events,
 				   struct pmuinfo_error *err);
 
-/* Quicker, as these leave the leaves' codes and notes to catalog_row_check(). */
+/* Quicker: codes and notes are left to catalog_row_check(), and only cores have modifiers. */
 enum pmuinfo_status catalog_event_names(struct catalog *catalog, const struct catalog_pmu *pmu,
 					const struct catalog_event **events, size_t *n_events,
 					struct pmuinfo_error *err);
