@@ -49,11 +49,11 @@ AM_COND_IF([ANALYZE], [
 		[AC_MSG_ERROR([libiberty is missing; --disable-analyze builds without it])])
 ])
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
-	[AC_MSG_WARN([cmocka is missing, and 'make check' needs it])])
+dnl Only the tests need these two, which may well be installed after configure has run.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
+AC_CHECK_PROGS([PYTHON], [python3], [python3])
 dnl For the tests of the shared library, which is not installed yet.
 AC_SUBST([LIBRARY_RPATH], ['-Wl,-rpath,$(abs_top_builddir)'])
-AC_CHECK_PROGS([PYTHON], [python3])
 
 AC_ARG_WITH([systemdsystemunitdir],
 	[AS_HELP_STRING([--with-systemdsystemunitdir=DIR],
