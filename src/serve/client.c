@@ -100,21 +100,27 @@ static enum pmuinfo_status request(const struct remote *remote, const char *path
 	return judge(remote, code, http_status, reply, err);
 }
 
-static void pass_on_warnings(const struct remote *remote, struct cursor reply)
+/* Passes on the warnings, and returns whether the file was damaged. */
+static bool read_eof_reply(const struct remote *remote, struct cursor reply)
 {
+	bool is_damaged = false;
 	struct rpc_field field;
 	char text[KIB];
 
 	while (rpc_next_field(&reply, &field)) {
+		if (field.number == RPC_EOF_IS_DAMAGED)
+			is_damaged = field.value;
+		if (field.number != RPC_EOF_WARNING)
+			continue;
 		snprintf(text, sizeof(text), "%.*s", (int)MIN(field.bytes.size, KIB - 1),
 			 (const char *)field.bytes.data);
-		if (field.number == RPC_EOF_WARNING)
-			remote->warn(text);
+		remote->warn(text);
 	}
+	return is_damaged;
 }
 
 enum pmuinfo_status client_upload(const struct remote *remote, struct input *input,
-				  struct pmuinfo_error *err)
+				  bool *is_damaged, struct pmuinfo_error *err)
 {
 	/* An empty piece discards what an interrupted upload left. */
 	struct cursor piece = { 0 };
@@ -131,7 +137,7 @@ enum pmuinfo_status client_upload(const struct remote *remote, struct input *inp
 	if (!status)
 		status = request(remote, "/notify_eof", NULL, &reply, err);
 	if (!status)
-		pass_on_warnings(remote, cursor_over(reply.data, reply.length));
+		*is_damaged = read_eof_reply(remote, cursor_over(reply.data, reply.length));
 	buffer_free(&reply);
 	return status;
 }

@@ -16,7 +16,7 @@ struct remote {
 
 /* Replaces what the server holds, and passes on what it says of losses in that file. */
 enum pmuinfo_status client_upload(const struct remote *remote, struct input *input,
-				  struct pmuinfo_error *err);
+				  bool *is_damaged, struct pmuinfo_error *err);
 
 /* Call table_free() either way. */
 enum pmuinfo_status client_query(const struct remote *remote, const char *sql, struct table *out,

@@ -1,8 +1,6 @@
 #include "serve/processor.h"
 
-#include "base/text.h"
-#include "codec/json_write.h"
-#include "format/table/writer.h"
+#include "serve/metric_text.h"
 #include "serve/rpc.h"
 #include "sql/analyses.h"
 
@@ -85,62 +83,6 @@ static enum pmuinfo_status on_query(void *context, struct http_exchange *exchang
 	return conclude(exchange, status, err);
 }
 
-static void put_identifier(FILE *stream, const char *name)
-{
-	for (; *name; name++) {
-		char c = text_lower(*name);
-
-		putc((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ? *name : '_', stream);
-	}
-}
-
-static void put_quoted(FILE *stream, const char *text)
-{
-	putc('"', stream);
-	for (; *text; text++) {
-		if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\')
-			fprintf(stream, *text < ' ' ? "\\%03o" : "\\%c", *text);
-		else
-			putc(*text, stream);
-	}
-	putc('"', stream);
-}
-
-/* Protobuf's text format: the analysis is a repeated field, with a message for each row. */
-static void put_text_row(FILE *stream, const char *name, const struct table *table,
-			 const struct cell *cells)
-{
-	struct number_text scratch;
-
-	put_identifier(stream, name);
-	fputs(" {\n", stream);
-	for (size_t i = 0; i < table->n_columns; i++) {
-		if (cells[i].type == CELL_EMPTY)
-			continue;
-		fputs("  ", stream);
-		put_identifier(stream, table->columns[i].name);
-		fputs(": ", stream);
-		if (cells[i].type == CELL_TEXT)
-			put_quoted(stream, cells[i].text);
-		else
-			fputs(cell_format(&cells[i], &scratch), stream);
-		putc('\n', stream);
-	}
-	fputs("}\n", stream);
-}
-
-static void put_json_rows(struct json_writer *json, const char *name, const struct table *table)
-{
-	json_begin_array(json, name);
-	for (size_t row = 0; row < table_n_rows(table); row++) {
-		json_begin_object(json, NULL);
-		for (size_t i = 0; i < table->n_columns; i++)
-			table_json_cell(json, table->columns[i].name, &table_row(table, row)[i]);
-		json_end_object(json);
-	}
-	json_end_array(json);
-}
-
 static enum pmuinfo_status put_analyses(struct processor *processor, const struct strings *names,
 					bool as_json, FILE *stream, struct pmuinfo_error *err)
 {
@@ -156,9 +98,9 @@ static enum pmuinfo_status put_analyses(struct processor *processor, const struc
 		status = analyses_read(names->items[i], &text, err)
 				 ?: ask(processor, buffer_text(&text), &table, err);
 		if (!status && as_json)
-			put_json_rows(&json, names->items[i], &table);
-		for (size_t row = 0; !status && !as_json && row < table_n_rows(&table); row++)
-			put_text_row(stream, names->items[i], &table, table_row(&table, row));
+			metric_put_json(&json, names->items[i], &table);
+		else if (!status)
+			metric_put_text(stream, names->items[i], &table);
 		table_free(&table);
 		buffer_free(&text);
 	}
@@ -239,17 +181,9 @@ static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchang
 	return conclude(exchange, failure->status, failure);
 }
 
-static void add_warnings(struct processor *processor, struct buffer *reply)
+static void add_warning(void *reply, const char *text)
 {
-	static const char text[] =
-		"SELECT iif(name = 'notice', description, iif(name = 'skipped', 'skipped ', '') || "
-		"description || ': ' || value) FROM stats WHERE description IS NOT NULL";
-	struct table table;
-
-	if (sql_query(processor->sql, text, processor->limits, &table, NULL) == PMUINFO_OK)
-		array_for_each(cell, &table.cells)
-			rpc_add_text(reply, RPC_EOF_WARNING, cell->text);
-	table_free(&table);
+	rpc_add_text(reply, RPC_EOF_WARNING, text);
 }
 
 static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *exchange,
@@ -257,14 +191,18 @@ static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *ex
 {
 	struct processor *processor = context;
 	struct sql *loaded = NULL;
+	bool is_damaged = false;
 
-	if (processor->is_uploading && processor->load(processor, &processor->upload, &loaded, err))
+	if (processor->is_uploading &&
+	    processor->load(processor, &processor->upload, &loaded, &is_damaged, err))
 		processor->failure = *err;
 	if (loaded) {
 		sql_free(processor->sql);
 		processor->sql = loaded;
 		processor->name = "upload";
-		add_warnings(processor, &exchange->reply);
+		rpc_add_number(&exchange->reply, RPC_EOF_IS_DAMAGED, is_damaged);
+		if (sql_warnings(loaded, add_warning, &exchange->reply, err))
+			add_warning(&exchange->reply, err->message);
 	}
 	processor->is_uploading = false;
 	buffer_free(&processor->upload);

@@ -16,9 +16,9 @@ struct processor {
 	const char *name; /* of what that holds, or NULL */
 	struct sql_limits limits;
 	uint64_t max_upload_bytes;
-	/* Makes a database of an uploaded file. */
+	/* Makes a database of an uploaded file, or of what precedes its damage. */
 	enum pmuinfo_status (*load)(struct processor *processor, const struct buffer *file,
-				    struct sql **out, struct pmuinfo_error *err);
+				    struct sql **out, bool *is_damaged, struct pmuinfo_error *err);
 
 	struct buffer upload;
 	uint64_t last_piece_ns;

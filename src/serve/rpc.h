@@ -23,6 +23,7 @@ enum rpc_field_number {
 	RPC_METRIC_AS_JSON = 4,
 	/* Our own, in the reply to /notify_eof: what the uploader must be told. */
 	RPC_EOF_WARNING = 1000,
+	RPC_EOF_IS_DAMAGED = 1001,
 };
 
 struct rpc_field {

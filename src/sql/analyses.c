@@ -19,6 +19,23 @@ struct analyses {
 	struct arena arena;
 };
 
+/* SQLite would stop at a NUL, and would not end a comment at a carriage return. */
+static enum pmuinfo_status clean_text(struct buffer *sql, const char *name,
+				      struct pmuinfo_error *err)
+{
+	size_t length = strlen(buffer_text(sql));
+
+	if (length < sql->length)
+		return error_set(err, PMUINFO_ERR_FORMAT, 0,
+				 "%s: offset %zu: SQL cannot hold a NUL", name, length);
+	if (strchr(buffer_text(sql), '\n'))
+		return PMUINFO_OK;
+	for (size_t i = 0; i < length; i++)
+		if (sql->data[i] == '\r')
+			sql->data[i] = '\n';
+	return PMUINFO_OK;
+}
+
 enum pmuinfo_status analyses_read_file(const char *path, struct buffer *sql,
 				       struct pmuinfo_error *err)
 {
@@ -29,6 +46,8 @@ enum pmuinfo_status analyses_read_file(const char *path, struct buffer *sql,
 		status = input_expect_text(input, err);
 	if (!status)
 		status = input_read_all(input, ANALYSES_MAX_SQL_BYTES, sql, err);
+	if (!status)
+		status = clean_text(sql, input_name(input), err);
 	input_free(input);
 	return status;
 }

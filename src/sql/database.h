@@ -59,6 +59,9 @@ enum pmuinfo_status database_status(const struct sql *sql, struct pmuinfo_error 
 /* Fills `events`, the first time. */
 enum pmuinfo_status database_need_events(struct sql *sql, struct pmuinfo_error *err);
 
+/* Takes an authorizer's arguments. Why the user's SQL may not do that, or NULL. */
+const char *rules_find_refusal(int action, const char *first, const char *second);
+
 /* Unlike cell_text(), it keeps "" apart from NULL. */
 static inline struct cell cell_string(const char *text)
 {

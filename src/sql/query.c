@@ -4,6 +4,7 @@
 #include "base/nearest.h"
 #include "base/text.h"
 #include "sql/database.h"
+#include "sql/worker.h"
 
 #define STEPS_BETWEEN_CHECKS 100
 
@@ -12,60 +13,18 @@ struct query {
 	struct sql_limits limits;
 	struct host host;
 	uint64_t start_ns;
+	sqlite3_stmt *statement; /* the one at hand */
+	bool has_statements;
 	bool reads_events;
 	const char *refusal;
 	uint64_t result_bytes;
 	int64_t n_our_pages;
 };
 
-static bool is_ours(const char *name)
-{
-	for (const struct schema_table *table = schema_tables; name && table->name; table++)
-		if (text_equal_nocase(table->name, name))
-			return true;
-	return false;
-}
-
-static const char *find_refusal(int action, const char *first, const char *second)
-{
-	static const char *const changes_ours = "the loaded tables cannot be changed";
-
-	switch (action) {
-	case SQLITE_ATTACH:
-		return "SQL can reach no file";
-	case SQLITE_FUNCTION:
-		return text_equal_nocase(second, "load_extension") ? "SQL can load no extension"
-								   : NULL;
-	case SQLITE_PRAGMA:
-		return text_equal_nocase(first, "table_info") ||
-				       text_equal_nocase(first, "table_xinfo")
-			       ? NULL
-			       : "the only pragmas are table_info and table_xinfo";
-	case SQLITE_TRANSACTION:
-	case SQLITE_SAVEPOINT:
-	case SQLITE_CREATE_TRIGGER:
-	case SQLITE_CREATE_TEMP_TRIGGER:
-	case SQLITE_CREATE_VTABLE:
-		return "transactions, triggers and virtual tables are not allowed";
-	case SQLITE_INSERT:
-	case SQLITE_UPDATE:
-	case SQLITE_DELETE:
-	case SQLITE_DROP_TABLE:
-	case SQLITE_DROP_VIEW:
-	case SQLITE_CREATE_TEMP_TABLE:
-	case SQLITE_CREATE_TEMP_VIEW:
-		return is_ours(first) ? changes_ours : NULL;
-	case SQLITE_ALTER_TABLE:
-		return is_ours(second) ? changes_ours : NULL;
-	default:
-		return NULL;
-	}
-}
-
 static int authorize(void *context, int action, const char *first, const char *second,
 		     const char *database UNUSED, const char *view UNUSED)
 {
-	const char *refusal = find_refusal(action, first, second);
+	const char *refusal = rules_find_refusal(action, first, second);
 	struct query *query = context;
 
 	if (action == SQLITE_READ && text_equal_nocase(text_or_empty(first), "events"))
@@ -209,17 +168,13 @@ static struct cell read_cell(struct query *query, sqlite3_stmt *statement, int c
 	return cell_string(hex);
 }
 
-static enum pmuinfo_status collect(struct query *query, sqlite3_stmt *statement, struct table *out,
-				   struct pmuinfo_error *err)
+static enum pmuinfo_status collect(void *context, struct table *out, struct pmuinfo_error *err)
 {
+	struct query *query = context;
+	sqlite3_stmt *statement = query->statement;
 	int code, n_columns = sqlite3_column_count(statement);
 
-	if (n_columns) {
-		table_free(out);
-		query->result_bytes = 0;
-		if (!name_columns(statement, out))
-			return error_no_memory(err);
-	}
+	query->result_bytes = 0;
 	while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
 		for (int i = 0; i < n_columns; i++)
 			if (!array_append(&out->cells, read_cell(query, statement, i, &out->arena)))
@@ -232,22 +187,73 @@ static enum pmuinfo_status collect(struct query *query, sqlite3_stmt *statement,
 	return table_failed(out) ? error_no_memory(err) : PMUINFO_OK;
 }
 
-static enum pmuinfo_status run_statement(struct query *query, const char **text, struct table *out,
-					 struct pmuinfo_error *err)
+/*
+ * SQLite looks at the clock only between calls of functions, and one call can take hours. What a
+ * worker writes is lost with it, so a statement that writes is run again once it has ended in time.
+ */
+static enum pmuinfo_status collect_in_worker(struct query *query, struct table *out,
+					     struct pmuinfo_error *err)
 {
-	sqlite3_stmt *statement = NULL;
-	int code = sqlite3_prepare_v2(query->sql->db, *text, -1, &statement, text);
-	enum pmuinfo_status status = code ? explain(query, code, err) : PMUINFO_OK;
+	uint64_t now_ns = host_clock_ns(&query->host);
+	uint64_t left_ns = sub_saturating(query->limits.time_ns, now_ns - query->start_ns);
+	bool writes = !sqlite3_stmt_readonly(query->statement);
+	enum pmuinfo_status status = PMUINFO_OK;
+	struct table rehearsal = { 0 };
+	enum worker_end end = worker_run(collect, query, MAX(left_ns, 1), writes ? &rehearsal : out,
+					 &status, err);
 
-	if (!status && query->reads_events && !query->sql->has_events) {
+	table_free(&rehearsal);
+	if (end == WORKER_LATE)
+		return explain(query, SQLITE_INTERRUPT, err);
+	if (end == WORKER_ANSWERED && (status || !writes))
+		return status;
+	query->start_ns += host_clock_ns(&query->host) - now_ns;
+	return collect(query, out, err);
+}
+
+static enum pmuinfo_status execute(struct query *query, struct table *out,
+				   struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = PMUINFO_OK;
+
+	query->has_statements = true;
+	if (query->reads_events && !query->sql->has_events) {
 		guard(query, false);
 		status = database_need_events(query->sql, err);
 		guard(query, true);
 	}
-	if (!status && statement)
-		status = collect(query, statement, out, err);
-	sqlite3_finalize(statement);
+	if (status)
+		return status;
+	if (sqlite3_column_count(query->statement)) {
+		table_free(out);
+		if (!name_columns(query->statement, out))
+			return error_no_memory(err);
+	}
+	return query->limits.time_ns && query->limits.uses_worker
+		       ? collect_in_worker(query, out, err)
+		       : collect(query, out, err);
+}
+
+/* Runs the statement that *text starts with, and moves past it. */
+static enum pmuinfo_status run_statement(struct query *query, const char **text, struct table *out,
+					 struct pmuinfo_error *err)
+{
+	int code = sqlite3_prepare_v2(query->sql->db, *text, -1, &query->statement, text);
+	enum pmuinfo_status status = code ? explain(query, code, err) : PMUINFO_OK;
+
+	if (!status && query->statement)
+		status = execute(query, out, err);
+	sqlite3_finalize(query->statement);
 	return status;
+}
+
+/* SQLite takes these for letters, and its message then seems to be about valid SQL. */
+static void hint_at_typography(const char *text, struct pmuinfo_error *err)
+{
+	if (strstr(text, "\u00a0"))
+		error_hint(err, "the SQL has no-break spaces; replace them with plain ones");
+	else if (strstr(text, "\u2018") || strstr(text, "\u2019") || strstr(text, "\u201c"))
+		error_hint(err, "the SQL has curly quotes; replace them with straight ones");
 }
 
 enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limits limits,
@@ -259,12 +265,34 @@ enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limi
 	*out = (struct table){ 0 };
 	query.start_ns = host_clock_ns(&query.host);
 	guard(&query, true);
-	while (!status && *text) {
-		status = run_statement(&query, &text, out, err);
-		if (!status && *text && limits.time_ns && is_late(&query))
+	for (const char *rest = text; !status && *rest;) {
+		status = run_statement(&query, &rest, out, err);
+		if (!status && *rest && limits.time_ns && is_late(&query))
 			status = explain(&query, SQLITE_INTERRUPT, err);
 	}
 	guard(&query, false);
+	if (status == PMUINFO_ERR_INVALID)
+		hint_at_typography(text, err);
+	if (!status && !query.has_statements)
+		return error_set(err, PMUINFO_ERR_INVALID, 0, "the SQL has no statement");
+	return status;
+}
+
+enum pmuinfo_status sql_warnings(struct sql *sql, void (*warn)(void *context, const char *text),
+				 void *context, struct pmuinfo_error *err)
+{
+	static const char text[] =
+		"SELECT iif(name = 'notice', description, iif(name = 'skipped', 'skipped ', '') || "
+		"description || ': ' || value) FROM main.stats WHERE value > 0";
+	/* In a saved database, `stats` could be any view. */
+	const struct sql_limits limits = { 10 * NS_PER_S, 64 * MIB };
+	struct table warnings;
+	enum pmuinfo_status status = sql_query(sql, text, limits, &warnings, err);
+
+	array_for_each(cell, &warnings.cells)
+		if (!status && cell->type == CELL_TEXT)
+			warn(context, cell->text);
+	table_free(&warnings);
 	return status;
 }
 

@@ -39,6 +39,8 @@ enum pmuinfo_status sql_sink_new(struct sql *sql, void (*warn)(const char *text)
 struct sql_limits {
 	uint64_t time_ns;
 	uint64_t memory_bytes; /* each for the work, the result and the user's tables */
+	bool uses_worker; /* forks for each statement, so that the time holds within a function too
+			   */
 };
 
 /*
@@ -47,6 +49,10 @@ struct sql_limits {
  */
 enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limits limits,
 			      struct table *out, struct pmuinfo_error *err);
+
+/* Tells of each loss or doubt that the table `stats` holds. */
+enum pmuinfo_status sql_warnings(struct sql *sql, void (*warn)(void *context, const char *text),
+				 void *context, struct pmuinfo_error *err);
 
 /* A row for each table: its name, its columns and what it holds. As for sql_query(). */
 enum pmuinfo_status sql_describe(struct sql *sql, struct table *out, struct pmuinfo_error *err);

@@ -1,15 +1,17 @@
 """SQL over results: query, convert to SQLite, and serve --trace."""
 
 import contextlib
+import gzip
 import http.client
 import json
 import re
 import socket
 import sqlite3
+import zlib
 
 import support
 from test_systemview import ALLOC, FREE, stream
-from traces import chrome, trace_processor
+from traces import INSTANT, chrome, event, message, packet, trace_processor
 
 TRACE = chrome(
     {"ph": "M", "name": "process_name", "args": {"name": "app"}},
@@ -23,6 +25,8 @@ TRACE = chrome(
     {"ph": "C", "name": "pmu", "ts": 8, "args": {"cycles": 20}},
 )
 FOREVER = "with recursive n(i) as (select 1 union all select i + 1 from n) select {} from n"
+# One call, which compares some 10^13 characters.
+ENDLESS_CALL = "ltrim(hex(zeroblob(5000000)), printf('%.*c', 1000000, 'x') || '0')"
 
 
 class Case(support.TestCase):
@@ -120,6 +124,30 @@ class Query(Case):
         self.assertEqual(self.rows("select config from events where event = 'page-faults'"),
                          [("0x2",)])
         self.assertIn(("file", "id, name"), [row[:2] for row in self.rows("--schema")])
+
+    def test_the_timeout_stops_one_call_of_a_function(self):
+        self.assertIn("longer than its limit",
+                      self.error("--timeout", "0.1", f"select {ENDLESS_CALL}"))
+
+    def test_a_timeout_changes_no_result(self):
+        sql = """create table t(a); insert into t values (''), ('x'), (null), (-1.5), (x'ff');
+                 insert into t values (7) returning a; select a from t"""
+        self.assertEqual(self.rows("--timeout", "600", sql),
+                         [("",), ("x",), (None,), (-1.5,), ("ff",), (7,)])
+        self.assertIn("overflow", self.error("--timeout", "600", f"select abs({-2**63})"))
+
+    def test_sql_files_as_people_save_them(self):
+        self.assertEqual(self.rows("-f", self.write("q.sql", b"-- Old Mac.\rselect 1\r")), [(1,)])
+        for text, cause in (("select 1\0 where 0", "q.sql: offset 8: SQL cannot hold a NUL"),
+                            ("", "no statement"), ("-- select 1\n", "no statement"),
+                            ("select\u00a01", "no-break spaces"),
+                            ("select \u2018a\u2019", "curly quotes")):
+            self.assertIn(cause, self.error("-f", self.write("q.sql", text)))
+
+    def test_a_server_of_counters_refuses_the_options_of_files(self):
+        for option in "--max-upload=1M", "--elf=x", "--no-lines":
+            result = self.pmuinfo("serve", "-a", "--listen", 0, option, status=2)
+            self.assertIn(f"{option.split('=')[0]} is for files", result.stderr)
 
     def test_sql_reaches_no_file(self):
         for sql in "attach 'x.db' as x", "vacuum into 'x.db'":
@@ -222,9 +250,33 @@ class Server(Case):
         self.assertIn("last upload failed", self.error(*at, count))
         self.assertEqual(self.rows(*at, count, "t.json"), [(4,)])
 
+    def test_a_compressed_upload_counts_at_its_full_size(self):
+        at, count = self.serve("--max-upload", "20K"), "select count(*) from slice"
+        for n_events, fits in (10, True), (5000, False):
+            packets = event(1, INSTANT, 1) * n_events
+            for data in (gzip.compress(chrome(*[{"ph": "i", "ts": 1}] * n_events).encode()),
+                         gzip.compress(packets),
+                         packet((8, 1)) + message((1, [(50, zlib.compress(packets))]))):
+                self.request("/parse", data)
+                self.request("/notify_eof")
+                if fits:
+                    self.assertEqual(self.rows(*at, count), [(n_events,)])
+                else:
+                    self.assertIn("decompressed, the file is past the limit", self.error(*at, count))
+
+    def test_a_damaged_upload_gives_its_result_and_fails(self):
+        at, cut = self.serve(), self.write("cut.json", TRACE[:-9])
+        result = self.pmuinfo("query", *at, "--format", "csv", "select count(*) n from slice", cut,
+                              status=2)
+        self.assertEqual(result.stdout.split(), ["n", "4"])
+        self.assertRegex(result.stderr, "(?s)cut short.*cut.json' is damaged")
+        self.assertEqual(self.rows(*at, "select 1", "t.json"), [(1,)])
+
     def test_queries_have_a_limit_of_time(self):
-        at = self.serve("--query-timeout", "0.1")
-        self.assertIn("longer than its limit", self.error(*at, FOREVER.format("count(*)")))
+        at = self.serve("--query-timeout", "0.5")
+        for sql in (FOREVER.format("count(*)"), f"select {ENDLESS_CALL}",
+                    f"create table t as select {ENDLESS_CALL}"):
+            self.assertIn("longer than its limit", self.error(*at, sql))
         self.assertEqual(self.rows(*at, "select 1"), [(1,)])
 
     def test_tables_cannot_pile_up_past_the_limit_of_memory(self):

@@ -128,6 +128,9 @@ class Perfetto(TraceTest):
     def test_what_is_compressed_is_limited(self):
         self.write("large", packet((50, zlib.compress(bytes(65 << 20), 1))))
         self.assertIn("limit of 64 MiB", self.pmuinfo("report", "large", status=2).stderr)
+        block = packet((50, zlib.compress(packet((1000, bytes(60 << 20))))))
+        self.write("many", block * 7)
+        self.assertIn("200 times their size", self.pmuinfo("report", "many", status=2).stderr)
 
     def test_legacy_events(self):
         trace = (packet((13, 1), (44, [(1, 5), (2, 6), (6, 100)]))

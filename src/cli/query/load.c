@@ -4,6 +4,7 @@
 #include "cli/catalog/open.h"
 #include "cli/commands/systemview.h"
 #include "cli/message.h"
+#include "format/perfetto/perfetto.h"
 
 /* Counts that have times go into the tables of tracks too. All zeros may be released. */
 struct filler {
@@ -69,19 +70,9 @@ static enum pmuinfo_status fill(struct loading *loading, struct sql **out,
 }
 
 /* What was said when the database was filled still holds. */
-static enum pmuinfo_status repeat_warnings(struct sql *sql, struct pmuinfo_error *err)
+static void repeat_warning(void *context UNUSED, const char *text)
 {
-	static const char text[] = "SELECT iif(name = 'notice', description, printf('%s %s: %d', "
-				   "name, description, value)) FROM stats WHERE value > 0";
-	struct table warnings = { 0 };
-	enum pmuinfo_status status = sql_query(
-		sql, text, (struct sql_limits){ 10 * NS_PER_S, 64 * MIB }, &warnings, err);
-
-	array_for_each(cell, &warnings.cells)
-		if (!status && cell->type == CELL_TEXT)
-			warn(cell->text);
-	table_free(&warnings);
-	return status;
+	warn(text);
 }
 
 static enum pmuinfo_status restore(struct loading *loading, struct sql **out,
@@ -92,7 +83,8 @@ static enum pmuinfo_status restore(struct loading *loading, struct sql **out,
 		sql_new((struct sql_catalog_source){ open_catalog, loading }, &sql, err);
 
 	if (!status)
-		status = sql_restore(sql, loading->inputs.input, err) ?: repeat_warnings(sql, err);
+		status = sql_restore(sql, loading->inputs.input, err)
+				 ?: sql_warnings(sql, repeat_warning, NULL, err);
 	if (status)
 		sql_free(sql);
 	else
@@ -127,13 +119,40 @@ enum pmuinfo_status loading_read_files(struct loading *loading, const struct str
 	return status ? status : fill(loading, out, err);
 }
 
-enum pmuinfo_status loading_read_upload(struct loading *loading, const struct buffer *file,
-					struct sql **out, struct pmuinfo_error *err)
+/* The size of the file with gzip and Perfetto's own compression undone, or some size past `max`. */
+static uint64_t unpacked_size(struct inputs *inputs, uint64_t max_bytes)
 {
-	enum pmuinfo_status status;
+	const uint8_t *data;
+	size_t size;
 
+	if (inputs->format->read == perfetto_read)
+		return perfetto_unpacked_size(inputs->input, max_bytes);
+	while (input_offset(inputs->input) <= max_bytes &&
+	       !input_peek(inputs->input, 1, &data, &size, NULL) && size)
+		input_consume(inputs->input, size);
+	return input_offset(inputs->input);
+}
+
+static enum pmuinfo_status open_upload(struct loading *loading, const struct buffer *file,
+				       struct pmuinfo_error *err)
+{
 	inputs_release(&loading->inputs);
-	status = inputs_open_upload(&loading->inputs, loading->args, file, err);
+	return inputs_open_upload(&loading->inputs, loading->args, file, err);
+}
+
+enum pmuinfo_status loading_read_upload(struct loading *loading, const struct buffer *file,
+					uint64_t max_bytes, struct sql **out,
+					struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = open_upload(loading, file, err);
+
+	if (!status && unpacked_size(&loading->inputs, max_bytes) > max_bytes)
+		status = error_set(err, PMUINFO_ERR_LIMIT, 0,
+				   "once it is decompressed, the file is past the limit of %s",
+				   number_size((double)max_bytes).text);
+	/* Measuring it used the input up. */
+	if (!status)
+		status = open_upload(loading, file, err);
 	return status ? status : fill(loading, out, err);
 }
 

@@ -20,9 +20,10 @@ struct loading {
 enum pmuinfo_status loading_read_files(struct loading *loading, const struct strings *paths,
 				       struct sql **out, struct pmuinfo_error *err);
 
-/* Damage is left in the table `stats`. */
+/* Refuses one that is larger than `max_bytes` once decompressed. Damage is left as above. */
 enum pmuinfo_status loading_read_upload(struct loading *loading, const struct buffer *file,
-					struct sql **out, struct pmuinfo_error *err);
+					uint64_t max_bytes, struct sql **out,
+					struct pmuinfo_error *err);
 
 void loading_release(struct loading *loading);
 

@@ -16,6 +16,7 @@ struct job {
 	struct loading loading;
 	struct sql *sql;
 	struct table result;
+	bool upload_is_damaged;
 };
 
 /* A server loads files and the catalog in its own way. */
@@ -65,7 +66,7 @@ static enum pmuinfo_status ask_server(struct job *job, const char *address,
 	}
 	if (!status && job->files.count)
 		status = input_open(job->files.items[0], &input, err)
-				 ?: client_upload(&remote, input, err);
+				 ?: client_upload(&remote, input, &job->upload_is_damaged, err);
 	input_free(input);
 	return status ? status : client_query(&remote, buffer_text(&job->text), &job->result, err);
 }
@@ -88,7 +89,8 @@ static enum pmuinfo_status answer(struct job *job, struct pmuinfo_error *err)
 	if (wants_schema)
 		return sql_describe(job->sql, &job->result, err);
 	return sql_query(job->sql, buffer_text(&job->text),
-			 (struct sql_limits){ .time_ns = job->timeout_ns }, &job->result, err);
+			 (struct sql_limits){ .time_ns = job->timeout_ns, .uses_worker = true },
+			 &job->result, err);
 }
 
 static enum pmuinfo_status show(const struct job *job, struct output *output,
@@ -103,7 +105,16 @@ static enum pmuinfo_status show(const struct job *job, struct output *output,
 	if (!status && output->format == FORMAT_TEXT && !table_n_rows(&job->result))
 		message_note("no rows%s",
 			     job->sql && !job->files.count ? "; no file was named" : "");
-	return status ? status : inputs_check(&job->loading.inputs, err);
+	return status;
+}
+
+static enum pmuinfo_status check_damage(const struct job *job, struct pmuinfo_error *err)
+{
+	if (!job->upload_is_damaged)
+		return inputs_check(&job->loading.inputs, err);
+	error_fill(err, PMUINFO_ERR_FORMAT, 0, "'%s' is damaged", job->files.items[0]);
+	error_hint(err, "the result was written, and holds what could be read");
+	return PMUINFO_ERR_FORMAT;
 }
 
 enum pmuinfo_status cmd_query(const struct args *args, int *exit_status UNUSED,
@@ -125,6 +136,8 @@ enum pmuinfo_status cmd_query(const struct args *args, int *exit_status UNUSED,
 				 ?: output_open(&output, 0, err);
 	if (!status)
 		status = answer(&job, err) ?: show(&job, &output, err);
+	if (!status)
+		status = check_damage(&job, err);
 	output_release(&output);
 	table_free(&job.result);
 	sql_free(job.sql);

@@ -1,5 +1,7 @@
 #include "cli/command_table.h"
+#include "cli/commands/analysis.h"
 #include "cli/commands/stat.h"
+#include "cli/commands/systemview.h"
 #include "cli/events.h"
 #include "cli/metrics/set.h"
 #include "cli/serve/counters.h"
@@ -15,20 +17,47 @@ static const char *first_given(const struct args *args, const struct option_grou
 	return NULL;
 }
 
+static const char *first_for_counters(const struct args *args)
+{
+	static const struct option_group *const groups[] = { &target_options, &event_options,
+							     &metric_options, &scope_options };
+	const char *name = NULL;
+
+	for (size_t i = 0; !name && i < ARRAY_SIZE(groups); i++)
+		name = first_given(args, groups[i]);
+	return name;
+}
+
+static const char *first_for_files(const struct args *args)
+{
+	static const char *const limits[] = { "query-timeout", "query-memory", "max-upload" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
+		if (args_flag(args, limits[i]))
+			return limits[i];
+	return first_given(args, &symbol_options) ?: first_given(args, &systemview_options);
+}
+
+static enum pmuinfo_status refuse_both(const char *option, const char *purpose,
+				       struct pmuinfo_error *err)
+{
+	return error_set(err, PMUINFO_ERR_INVALID, 0,
+			 "a server has either counters or files, not both; --%s is for %s", option,
+			 purpose);
+}
+
 enum pmuinfo_status cmd_serve(const struct args *args, int *exit_status UNUSED,
 			      struct pmuinfo_error *err)
 {
-	const char *target = first_given(args, &target_options);
-	const char *counting = target ?: first_given(args, &event_options) ?: first_given(args, &metric_options) ?: first_given(args, &scope_options);
+	const char *for_counters = first_for_counters(args), *for_files = first_for_files(args);
 
-	if (counting && (args_flag(args, "trace") || args->operands.count))
-		return error_set(
-			err, PMUINFO_ERR_INVALID, 0,
-			"a server has either counters or files, not both; --%s is for counters",
-			counting);
+	if (for_counters && (args_flag(args, "trace") || args->operands.count))
+		return refuse_both(for_counters, "counters", err);
 	if (args_flag(args, "trace"))
 		return serve_trace(args, err);
-	if (target)
+	if (for_counters && for_files)
+		return refuse_both(for_files, "files", err);
+	if (first_given(args, &target_options))
 		return serve_counters(args, err);
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "nothing to serve");
 	error_hint(err, "give a target to count, such as -a, -G or -p, or --trace FILE");

@@ -20,11 +20,15 @@ struct service {
 };
 
 static enum pmuinfo_status load_upload(struct processor *processor, const struct buffer *file,
-				       struct sql **out, struct pmuinfo_error *err)
+				       struct sql **out, bool *is_damaged,
+				       struct pmuinfo_error *err)
 {
 	struct service *service = container_of(processor, struct service, processor);
+	enum pmuinfo_status status =
+		loading_read_upload(&service->loading, file, processor->max_upload_bytes, out, err);
 
-	return loading_read_upload(&service->loading, file, out, err);
+	*is_damaged = service->loading.inputs.damage.status;
+	return status;
 }
 
 static enum pmuinfo_status read_size(const struct args *args, const char *name, uint64_t *out,
@@ -44,7 +48,9 @@ static enum pmuinfo_status read_limits(const struct args *args, struct processor
 	struct sql_limits *limits = &processor->limits;
 	enum pmuinfo_status status;
 
-	*limits = (struct sql_limits){ .time_ns = 60 * NS_PER_S, .memory_bytes = 512 * MIB };
+	*limits = (struct sql_limits){ .time_ns = 60 * NS_PER_S,
+				       .memory_bytes = 512 * MIB,
+				       .uses_worker = true };
 	processor->max_upload_bytes = GIB;
 	status = args_duration(args, "query-timeout", NS_PER_S, &limits->time_ns, err);
 	if (!status)

@@ -18,6 +18,12 @@ bool perfetto_recognise(const uint8_t *start, size_t size);
 enum pmuinfo_status perfetto_read(struct input *input, struct record_sink *sink,
 				  struct pmuinfo_error *err);
 
+/*
+ * The size of the trace and of what its compressed packets hold. It reads as far as the first
+ * failure, or until that passes `max_bytes`.
+ */
+uint64_t perfetto_unpacked_size(struct input *input, uint64_t max_bytes);
+
 /* Takes what analysis/timeline.h gives. Write errors stay in the stream, which is borrowed. */
 enum pmuinfo_status perfetto_writer_new(FILE *stream, struct record_sink **out,
 					struct pmuinfo_error *err);

@@ -23,6 +23,8 @@ struct file {
 	struct scratch scratch;
 	struct buffer inflated;
 	struct zstd_stream *zstd;
+	uint64_t inflated_bytes; /* of all blocks so far */
+	bool only_measures;
 };
 
 static void *scratch_allocate(void *context, size_t size)
@@ -80,7 +82,7 @@ static enum pmuinfo_status take_packet(struct file *file, struct cursor bytes, b
 		arena_free(&file->scratch.more);
 	file->scratch.used_bytes = 0;
 	packet = perfetto__packet__unpack(&reader->allocator, bytes.size, bytes.data);
-	if (packet)
+	if (packet && !file->only_measures)
 		reader_take_packet(reader, packet);
 	if (!trace_source_check(&reader->source, !file->scratch.more.failed))
 		return reader->source.status;
@@ -92,6 +94,20 @@ static enum pmuinfo_status take_packet(struct file *file, struct cursor bytes, b
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "packets are compressed twice");
 	*holds_packets = true;
 	return inflate_packets(file, packet, err);
+}
+
+/* The limit is that of gzip. Without one, a few kilobytes could keep us busy for hours. */
+static enum pmuinfo_status count_inflated(struct file *file, uint64_t read_bytes,
+					  struct pmuinfo_error *err)
+{
+	file->inflated_bytes += file->inflated.length;
+	if (file->inflated_bytes <=
+	    INPUT_INFLATION_ALLOWANCE_BYTES + read_bytes * INPUT_MAX_INFLATION)
+		return PMUINFO_OK;
+	return error_set(
+		err, PMUINFO_ERR_LIMIT, 0,
+		"the compressed packets grow past the limit of %zu MiB plus %d times their size",
+		INPUT_INFLATION_ALLOWANCE_BYTES / MIB, INPUT_MAX_INFLATION);
 }
 
 static enum pmuinfo_status take_inflated(struct file *file, struct pmuinfo_error *err)
@@ -150,6 +166,8 @@ static enum pmuinfo_status read_packet(struct file *file, struct input *input, b
 		status = take_packet(file, cursor_over(data + header.offset, size - header.offset),
 				     &holds_packets, err);
 	if (!status && holds_packets)
+		status = count_inflated(file, input_offset(input) + size, err);
+	if (!status && holds_packets && !file->only_measures)
 		status = take_inflated(file, err);
 	if (!status)
 		input_consume(input, size);
@@ -158,26 +176,57 @@ static enum pmuinfo_status read_packet(struct file *file, struct input *input, b
 	return status;
 }
 
-enum pmuinfo_status perfetto_read(struct input *input, struct record_sink *sink,
-				  struct pmuinfo_error *err)
+static struct file *file_new(struct record_sink *sink, struct pmuinfo_error *err)
 {
 	struct file *file = calloc(1, sizeof(*file));
-	enum pmuinfo_status status = PMUINFO_OK;
-	bool ended = false;
 
 	if (!file)
-		return error_no_memory(err);
+		return NULL;
 	file->reader.source = (struct trace_source){ .sink = sink, .err = err };
 	file->reader.allocator =
 		(ProtobufCAllocator){ scratch_allocate, scratch_ignore, &file->scratch };
-	while (!status && !ended)
-		status = read_packet(file, input, &ended, err);
-	status = reader_end(&file->reader) ?: status;
+	return file;
+}
+
+/* Frees it, and returns the reader's first failure. */
+static enum pmuinfo_status file_end(struct file *file)
+{
+	enum pmuinfo_status status = reader_end(&file->reader);
+
 	arena_free(&file->scratch.more);
 	buffer_free(&file->inflated);
 	zstd_stream_free(file->zstd);
 	free(file);
 	return status;
+}
+
+enum pmuinfo_status perfetto_read(struct input *input, struct record_sink *sink,
+				  struct pmuinfo_error *err)
+{
+	struct file *file = file_new(sink, err);
+	enum pmuinfo_status status = PMUINFO_OK;
+	bool ended = false;
+
+	if (!file)
+		return error_no_memory(err);
+	while (!status && !ended)
+		status = read_packet(file, input, &ended, err);
+	return file_end(file) ?: status;
+}
+
+uint64_t perfetto_unpacked_size(struct input *input, uint64_t max_bytes)
+{
+	struct file *file = file_new(NULL, NULL);
+	bool ended = false;
+	uint64_t size = 0;
+
+	if (!file)
+		return 0;
+	file->only_measures = true;
+	while (!ended && size <= max_bytes && read_packet(file, input, &ended, NULL) == PMUINFO_OK)
+		size = input_offset(input) + file->inflated_bytes;
+	file_end(file);
+	return size;
 }
 
 /*
