@@ -23,9 +23,10 @@ static int open_thread(struct engine *engine, pid_t pid, pid_t tid)
 	site->pid = pid;
 	site->tid = tid;
 	result = site_open(engine, site, heirs_can_report(engine));
-	if (result == -ESRCH)
-		site_drop_from(engine, engine->sites.count - 1);
-	return result == -ESRCH ? 0 : result;
+	if (result != -ESRCH)
+		return result;
+	site_drop_from(engine, engine->sites.count - 1);
+	return 0;
 }
 
 static bool is_attached(const struct engine *engine, pid_t tid)
@@ -81,9 +82,9 @@ static int open_until_quiet(struct engine *engine, pid_t pid, struct idset *tids
 		int result = open_threads(engine, pid, tids);
 		bool grew = false, last;
 
-		if (result == 0 && whole_process)
-			result = list_again(engine, pid, tids, &grew);
 		if (result < 0 || !engine_inherits(engine))
+			return result;
+		if (whole_process && (result = list_again(engine, pid, tids, &grew)) < 0)
 			return result;
 		if (!grew && sites_are_whole(engine, first))
 			return 0;

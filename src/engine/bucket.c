@@ -91,15 +91,15 @@ static bool choose_cpus(const struct pmu *pmu, const struct planner_input *input
 bool bucket_place(struct bucket *bucket, const struct planner_input *input, struct plan *plan)
 {
 	const struct target *target = input->target;
-	struct plan_group *site = &bucket->site;
-	const struct pmu *pmu = site->pmu;
+	struct plan_group *common = &bucket->common;
+	const struct pmu *pmu = common->pmu;
 	bool follows_task;
 	struct idset *cpus;
 
-	site->machine_wide = pmu->kind == PMU_UNCORE;
-	site->some_cpus = pmu->kind == PMU_CORE && pmu->cpus.count &&
-			  !covers(&pmu->cpus, &input->topology->online);
-	follows_task = target_follows_tasks(target) && !site->machine_wide;
+	common->machine_wide = pmu->kind == PMU_UNCORE;
+	common->some_cpus = pmu->kind == PMU_CORE && pmu->cpus.count &&
+			    !covers(&pmu->cpus, &input->topology->online);
+	follows_task = target_follows_tasks(target) && !common->machine_wide;
 	if (follows_task && !target->per_cpu && !target->cpus.count)
 		return true;
 
@@ -108,19 +108,19 @@ bool bucket_place(struct bucket *bucket, const struct planner_input *input, stru
 		return false;
 	if (bucket->per_package && !follows_task)
 		keep_one_per_package(input->topology, cpus);
-	site->cpus = cpus;
+	common->cpus = cpus;
 	return true;
 }
 
 bool bucket_omit(const struct bucket *bucket, struct plan_member member,
 		 const struct pmuinfo_error *cause, struct plan *plan)
 {
-	const struct idset *cpus = bucket->site.cpus;
+	const struct idset *cpus = bucket->common.cpus;
 	struct plan_omission omission = {
 		.member = member,
 		.cause = cause,
 		.cpus = cpus && cpus->count ? cpus : NULL,
-		.machine_wide = bucket->site.machine_wide,
+		.machine_wide = bucket->common.machine_wide,
 	};
 
 	return cause && array_append(&plan->omissions, omission);
@@ -128,7 +128,7 @@ bool bucket_omit(const struct bucket *bucket, struct plan_member member,
 
 struct plan_group *bucket_add_group(const struct bucket *bucket, struct plan *plan)
 {
-	if (!array_append(&plan->groups, bucket->site))
+	if (!array_append(&plan->groups, bucket->common))
 		return NULL;
 	return &plan->groups.items[plan->groups.count - 1];
 }

@@ -6,7 +6,7 @@
 
 /* One PMU's events, or all software events. */
 struct bucket {
-	struct plan_group site; /* what its groups have in common: PMU and CPUs, with no members */
+	struct plan_group common; /* what its groups share: PMU and CPUs, with no members */
 	bool per_package;
 	ARRAY(struct plan_member) members; /* in the order of their requests */
 };

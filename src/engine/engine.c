@@ -16,23 +16,23 @@
 static bool make_members(struct engine *engine)
 {
 	const struct requests *requests = engine->input.requests;
-	size_t n = 0;
+	struct arena *arena = &engine->arena;
+	size_t n_events = 0;
 
-	engine->first_member = arena_alloc(&engine->arena, requests->count + 1, sizeof(size_t));
-	if (!engine->first_member)
+	array_for_each(request, requests)
+		n_events += request->n_events;
+	/* One more of each, as there may be none. */
+	engine->first_member = arena_alloc(arena, requests->count + 1, sizeof(size_t));
+	engine->members = arena_alloc(arena, n_events + 1, sizeof(struct member));
+	engine->input.failures = arena_alloc(arena, n_events + 1, sizeof(void *));
+	if (arena->failed)
 		return false;
 	for (size_t i = 0; i < requests->count; i++) {
-		n += requests->items[i].n_events;
-		engine->first_member[i + 1] = n;
-	}
-	engine->members = arena_alloc(&engine->arena, n + 1, sizeof(struct member));
-	engine->input.failures = arena_alloc(&engine->arena, n + 1, sizeof(void *));
-	if (engine->arena.failed)
-		return false;
-	n = 0;
-	for (size_t i = 0; i < requests->count; i++)
 		for (size_t j = 0; j < requests->items[i].n_events; j++)
-			engine->members[n++] = member_of(&requests->items[i].events[j], i);
+			engine->members[engine->n_members++] =
+				member_of(&requests->items[i].events[j], i);
+		engine->first_member[i + 1] = engine->n_members;
+	}
 	engine->clock = member_of(&member_dummy_event, PLAN_NO_REQUEST);
 	return true;
 }
@@ -41,40 +41,40 @@ static bool make_members(struct engine *engine)
 static enum pmuinfo_status read_machine(struct engine *engine, struct pmuinfo_error *err)
 {
 	const struct target *target = engine_target(engine);
-	bool cpus = !target_follows_tasks(target) || target->per_cpu || target->per_thread ||
-		    target->cpus.count;
-	bool places = false, core = false;
+	bool needs_cpus = !target_follows_tasks(target) || target->per_cpu || target->per_thread ||
+			  target->cpus.count;
+	bool needs_places = false, has_core = false;
 
-	for (size_t i = 0; i < engine->first_member[engine->input.requests->count]; i++) {
+	for (size_t i = 0; i < engine->n_members; i++) {
 		const struct event *event = engine->members[i].event;
 		bool uncore = event->pmu->kind == PMU_UNCORE;
 
-		core |= event->pmu->kind == PMU_CORE && event->pmu->present;
-		cpus |= uncore || event->pmu->cpus.count;
-		places |= event->per_package || (uncore && target->cpus.count);
+		has_core |= event->pmu->kind == PMU_CORE && event->pmu->present;
+		needs_cpus |= uncore || event->pmu->cpus.count;
+		needs_places |= event->per_package || (uncore && target->cpus.count);
 	}
-	engine->input.nmi_watchdog = core && access_nmi_watchdog(engine->host);
-	if (places)
+	engine->input.nmi_watchdog = has_core && access_nmi_watchdog(engine->host);
+	if (needs_places)
 		return machine_read_topology(engine->host, &engine->topology, err);
-	return cpus ? cpus_read_online(engine->host, &engine->topology.online, err) : PMUINFO_OK;
+	return needs_cpus ? cpus_read_online(engine->host, &engine->topology.online, err)
+			  : PMUINFO_OK;
 }
 
 /* The kernel removes a task's events as it execs a program that its user may not inspect. */
-static bool check_program(struct engine *engine)
+static bool refuse_barred_program(struct engine *engine)
 {
 	const char *program = engine_target(engine)->program;
 	struct pmuinfo_error *cause;
 
 	if (!program || !program_bars_inspection(program))
 		return true;
-	cause = arena_alloc(&engine->arena, 1, sizeof(*cause));
+	cause = planner_new_cause(&engine->arena);
 	if (!cause)
 		return false;
-	cause->size = sizeof(*cause);
 	error_fill(cause, PMUINFO_ERR_DENIED, 0,
 		   "the kernel stops counting at a program that gains privilege or is unreadable");
 	error_hint(cause, "run pmuinfo with sudo");
-	for (size_t i = 0; i < engine->first_member[engine->input.requests->count]; i++)
+	for (size_t i = 0; i < engine->n_members; i++)
 		if (engine->members[i].event->pmu->kind != PMU_UNCORE)
 			engine->input.failures[i] = cause;
 	return true;
@@ -114,8 +114,8 @@ enum pmuinfo_status engine_new(struct host *host, const struct engine_opts *opts
 		.passes = opts->passes,
 		.trial_follows = !opts->no_trial,
 	};
-	status = make_members(engine) && check_program(engine) ? read_machine(engine, err)
-							       : error_no_memory(err);
+	status = make_members(engine) && refuse_barred_program(engine) ? read_machine(engine, err)
+								       : error_no_memory(err);
 	if (!status && opts->sampling && !sampler_new(engine, opts->sampling))
 		status = error_no_memory(err);
 	/* Another machine's cgroups are not to be found here. */
@@ -194,11 +194,16 @@ static enum pmuinfo_status open_target(struct engine *engine, pid_t child,
 	return status;
 }
 
+static bool counts_per_thread(const struct engine *engine)
+{
+	return engine_target(engine)->per_thread && target_follows_tasks(engine_target(engine));
+}
+
 enum pmuinfo_status engine_open(struct engine *engine, unsigned int pass, pid_t child,
 				struct pmuinfo_error *err)
 {
 	const struct target *target = engine_target(engine);
-	bool per_thread = target->per_thread && target_follows_tasks(target);
+	bool per_thread = counts_per_thread(engine);
 	enum pmuinfo_status status;
 
 	engine_close(engine);
@@ -231,15 +236,18 @@ enum pmuinfo_status engine_add_process(struct engine *engine, pid_t pid, struct 
 	return attach_later(engine, pid, err);
 }
 
-static void give_up_lane(struct engine *engine, struct site *site, const struct lane *lane,
-			 const struct pmu *pmu, const struct pmuinfo_error *cause)
+static bool lane_uses(const struct layout *layout, const struct lane *lane, const struct pmu *pmu)
 {
-	bool uses_pmu = false;
-
 	for (size_t i = 0; i < lane->n_slots; i++)
-		uses_pmu |=
-			site->layout->slots.items[lane->first_slot + i].member->event->pmu == pmu;
-	for (size_t i = lane->n_slots; uses_pmu && i--;) {
+		if (layout->slots.items[lane->first_slot + i].member->event->pmu == pmu)
+			return true;
+	return false;
+}
+
+static void give_up_lane(struct engine *engine, struct site *site, const struct lane *lane,
+			 const struct pmuinfo_error *cause)
+{
+	for (size_t i = lane->n_slots; i--;) {
 		for (size_t copy = 0; copy < site->n_copies; copy++) {
 			int *fd = &site_fds(site, copy)[lane->first_slot + i];
 
@@ -255,7 +263,8 @@ void engine_give_up(struct engine *engine, const struct pmu *pmu, const struct p
 {
 	array_for_each(site, &engine->sites)
 		array_for_each(lane, &(*site)->layout->lanes)
-			give_up_lane(engine, *site, lane, pmu, cause);
+			if (lane_uses((*site)->layout, lane, pmu))
+				give_up_lane(engine, *site, lane, cause);
 }
 
 const struct pmuinfo_error *engine_failure(const struct engine *engine, size_t request)
@@ -323,9 +332,7 @@ enum pmuinfo_status engine_disable(struct engine *engine, struct pmuinfo_error *
 
 uint64_t engine_drain_period_ns(const struct engine *engine)
 {
-	const struct target *target = engine_target(engine);
-
-	return target->per_thread && target_follows_tasks(target) ? DRAIN_PERIOD_NS : 0;
+	return counts_per_thread(engine) ? DRAIN_PERIOD_NS : 0;
 }
 
 enum pmuinfo_status engine_drain(struct engine *engine, struct pmuinfo_error *err)

@@ -107,6 +107,7 @@ struct fit fit_on(const struct pmu *pmu, unsigned int n_general_counters)
 
 static void add_choices(struct fit *fit, uint64_t choices)
 {
+	fit->usable |= choices;
 	if (fit->n_events < FIT_MAX_EVENTS)
 		fit->choices[fit->n_events++] = choices;
 	else
@@ -178,7 +179,9 @@ unsigned int fit_general_needed(const struct fit *fit)
 
 bool fit_holds(const struct fit *fit)
 {
-	if (fit->overflowed || most_seated(fit, UINT64_MAX) < fit->n_events)
+	if (fit->overflowed || (unsigned int)__builtin_popcountll(fit->usable) < fit->n_events)
+		return false;
+	if (most_seated(fit, UINT64_MAX) < fit->n_events)
 		return false;
 	return !fit->has_alone || fit_general_needed(fit) <= 1;
 }

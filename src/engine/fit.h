@@ -15,6 +15,7 @@ struct fit {
 	bool has_alone;
 	bool overflowed;
 	uint64_t choices[FIT_MAX_EVENTS]; /* for each event, the counters that can count it */
+	uint64_t usable;		  /* all of those together */
 };
 
 struct fit fit_on(const struct pmu *pmu, unsigned int n_general_counters);

@@ -39,7 +39,7 @@ struct report_ring {
 	bool leads;
 };
 
-struct birth_ring {
+struct news_ring {
 	struct ring ring;
 	int fd; /* owns the ring; the other sites' events write to it */
 };
@@ -54,7 +54,7 @@ struct news {
 
 struct heirs {
 	ARRAY(struct report_ring) report_rings;
-	ARRAY(struct birth_ring) birth_rings;
+	ARRAY(struct news_ring) news_rings;
 	ARRAY(int) fds;
 	ARRAY(struct task) tasks;
 	struct hashmap task_index; /* by tid */
@@ -76,12 +76,12 @@ void heirs_free(struct host *host, struct heirs *heirs)
 		return;
 	array_for_each(report, &heirs->report_rings)
 		ring_unmap(host, &report->ring);
-	array_for_each(birth, &heirs->birth_rings)
-		ring_unmap(host, &birth->ring);
+	array_for_each(each, &heirs->news_rings)
+		ring_unmap(host, &each->ring);
 	array_for_each(fd, &heirs->fds)
 		host_perf_close(host, *fd);
 	array_free(&heirs->report_rings);
-	array_free(&heirs->birth_rings);
+	array_free(&heirs->news_rings);
 	array_free(&heirs->fds);
 	array_free(&heirs->tasks);
 	array_free(&heirs->news);
@@ -147,16 +147,16 @@ static int follow_news(struct engine *engine, const struct site *site)
 
 	for (size_t i = 0; i < cpus->count; i++) {
 		int fd = open_kept(engine, &attr, site->tid, cpus->items[i]), result;
-		struct birth_ring *birth;
+		struct news_ring *added;
 
 		if (fd < 0)
 			return fd;
-		if (i < heirs->birth_rings.count) {
+		if (i < heirs->news_rings.count) {
 			result = host_perf_ioctl(engine->host, fd, PERF_EVENT_IOC_SET_OUTPUT,
-						 (unsigned long)heirs->birth_rings.items[i].fd);
-		} else if ((birth = array_push(&heirs->birth_rings))) {
-			birth->fd = fd;
-			result = ring_map(engine->host, fd, LARGEST_RING_BYTES, &birth->ring);
+						 (unsigned long)heirs->news_rings.items[i].fd);
+		} else if ((added = array_push(&heirs->news_rings))) {
+			added->fd = fd;
+			result = ring_map(engine->host, fd, LARGEST_RING_BYTES, &added->ring);
 		} else {
 			result = -ENOMEM;
 		}
@@ -397,12 +397,12 @@ static bool drain_news(struct engine *engine)
 	bool ok = true;
 
 	heirs->news.count = 0;
-	array_for_each(birth, &heirs->birth_rings)
-		ring_begin(&birth->ring);
-	array_for_each(birth, &heirs->birth_rings) {
-		while (ok && ring_next(&birth->ring, &heirs->scratch, &record))
+	array_for_each(each, &heirs->news_rings)
+		ring_begin(&each->ring);
+	array_for_each(each, &heirs->news_rings) {
+		while (ok && ring_next(&each->ring, &heirs->scratch, &record))
 			ok = queue_news(heirs, &record);
-		ring_release(&birth->ring);
+		ring_release(&each->ring);
 	}
 	array_sort(&heirs->news, compare_news);
 	array_for_each(news, &heirs->news)

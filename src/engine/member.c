@@ -109,7 +109,7 @@ static int open_as(struct host *host, struct perf_event_attr attr, struct open_m
 	return host_perf_open(host, &attr, where, group_fd);
 }
 
-static bool is_denial(int result)
+bool member_was_denied(int result)
 {
 	return result == -EACCES || result == -EPERM;
 }
@@ -120,21 +120,28 @@ static bool may_drop_kernel(const struct member *member)
 	       member->event->pmu->kind != PMU_UNCORE && !member_is_kernel_only(member);
 }
 
+/* Some PMUs cannot leave guests out, and Apple's cannot count them. It is tried once. */
+static bool may_flip_guests(const struct member *member, int result)
+{
+	const struct perf_event_attr *attr = &member->attr;
+
+	if (attr->exclude_host || attr->exclude_guest != member->event->attr.exclude_guest)
+		return false;
+	return result == (attr->exclude_guest ? -EINVAL : -EOPNOTSUPP);
+}
+
 /* Asks for less, if that may cure the failure. */
 static bool relax(struct member *member, int result)
 {
 	struct perf_event_attr *attr = &member->attr;
 	bool rejected = result == -EINVAL || result == -EOPNOTSUPP || result == -ENXIO;
 
-	if (is_denial(result) && may_drop_kernel(member)) {
+	if (member_was_denied(result) && may_drop_kernel(member)) {
 		attr->exclude_kernel = attr->exclude_hv = 1;
 		member->user_only = true;
 	} else if (rejected && member->event->most_precise && attr->precise_ip) {
 		attr->precise_ip--;
-	} else if (rejected && attr->exclude_guest == member->event->attr.exclude_guest &&
-		   (attr->exclude_guest ? result == -EINVAL : result == -EOPNOTSUPP) &&
-		   !attr->exclude_host) {
-		/* Some PMUs cannot leave guests out, and Apple's cannot count them. */
+	} else if (may_flip_guests(member, result)) {
 		attr->exclude_guest = !attr->exclude_guest;
 	} else {
 		return false;

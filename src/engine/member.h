@@ -48,6 +48,9 @@ extern const struct event member_dummy_event;
 int member_open(struct host *host, struct member *member, struct open_mode mode,
 		struct placement where, int group_fd);
 
+/* Of a result of member_open(). */
+bool member_was_denied(int result);
+
 /* Where an event can be tried without a target. */
 struct placement member_trial_place(const struct event *event);
 

@@ -12,7 +12,8 @@
 struct cluster {
 	ARRAY(struct plan_member) members;
 	unsigned int braces;
-	bool closed; /* the user's braces, or a pinned event: it takes no others */
+	bool closed;	/* the user's braces, or a pinned event: it takes no others */
+	struct fit fit; /* while clusters are merged: its members, beside the resident ones */
 };
 
 struct packer {
@@ -199,14 +200,14 @@ static bool form_clusters(struct packer *packer)
 
 static bool has_watchdog(const struct packer *packer)
 {
-	return packer->input->nmi_watchdog && packer->bucket->site.pmu->kind == PMU_CORE;
+	return packer->input->nmi_watchdog && packer->bucket->common.pmu->kind == PMU_CORE;
 }
 
 static const struct pmuinfo_error *explain_braces(const struct packer *packer,
 						  const struct cluster *cluster)
 {
-	struct pmuinfo_error *cause = arena_alloc(&packer->plan->arena, 1, sizeof(*cause));
-	const struct pmu *pmu = packer->bucket->site.pmu;
+	struct pmuinfo_error *cause = planner_new_cause(&packer->plan->arena);
+	const struct pmu *pmu = packer->bucket->common.pmu;
 	struct fit fit = fit_on(pmu, packer->n_counters);
 	const char *held = has_watchdog(packer) ? ", and the NMI watchdog holds a counter" : "";
 	const char *other_fix = "";
@@ -214,7 +215,6 @@ static const struct pmuinfo_error *explain_braces(const struct packer *packer,
 
 	if (!cause)
 		return NULL;
-	cause->size = sizeof(*cause);
 	add_to_fit(&fit, cluster);
 	needed = fit_general_needed(&fit);
 	if (needed > packer->n_counters)
@@ -254,6 +254,31 @@ static int compare_clusters(const void *left, const void *right)
 	return COMPARE(a->members.items[0].request, b->members.items[0].request);
 }
 
+/* Empties `from` into `to`, if they fit together. False if out of memory. */
+static bool try_merge(const struct packer *packer, struct cluster *to, struct cluster *from)
+{
+	size_t before = to->members.count;
+	struct fit both = to->fit;
+
+	add_to_fit(&both, from);
+	if (!fit_holds(&both))
+		return true;
+	if (!append_cluster(to, from))
+		return false;
+	if (holds_misfit(packer, to)) {
+		to->members.count = before;
+	} else {
+		to->fit = both;
+		from->members.count = 0;
+	}
+	return true;
+}
+
+static bool is_open(const struct cluster *cluster)
+{
+	return cluster->members.count && !cluster->closed;
+}
+
 /* Leaves one cluster for each group. */
 static bool merge_clusters(struct packer *packer)
 {
@@ -265,17 +290,12 @@ static bool merge_clusters(struct packer *packer)
 		if (from->closed && from->members.count > 1 && !fits(packer, from) &&
 		    !omit_cluster(packer, from))
 			return false;
-		for (struct cluster *to = clusters; to < from && from->members.count; to++) {
-			size_t before = to->members.count;
-
-			if (from->closed || to->closed || !before)
-				continue;
-			if (!append_cluster(to, from))
+		for (struct cluster *to = clusters; to < from && is_open(from); to++)
+			if (is_open(to) && !try_merge(packer, to, from))
 				return false;
-			if (fits(packer, to))
-				from->members.count = 0;
-			else
-				to->members.count = before;
+		if (is_open(from)) {
+			from->fit = packer->resident;
+			add_to_fit(&from->fit, from);
 		}
 	}
 	return true;
@@ -316,7 +336,7 @@ static bool supply_slots(struct plan *plan, struct cluster *cluster)
 
 static bool add_group(struct packer *packer, struct cluster *cluster)
 {
-	struct fit fit = fit_on(packer->bucket->site.pmu, packer->n_counters);
+	struct fit fit = fit_on(packer->bucket->common.pmu, packer->n_counters);
 	struct plan_group *group;
 
 	if (!supply_slots(packer->plan, cluster))
@@ -345,9 +365,9 @@ static bool is_crowded(const struct packer *packer)
 
 		if (!is_pinned(cluster))
 			add_to_fit(&fit, cluster);
-		n_open += cluster->members.count && !cluster->closed;
+		n_open += is_open(cluster);
 	}
-	return planner_has_counters(packer->bucket->site.pmu) && (n_open > 1 || !fit_holds(&fit));
+	return planner_has_counters(packer->bucket->common.pmu) && (n_open > 1 || !fit_holds(&fit));
 }
 
 static void share_time(struct packer *packer)
@@ -367,15 +387,10 @@ static void share_time(struct packer *packer)
 	}
 }
 
-static bool add_note(struct plan *plan, const char *note)
-{
-	return note && array_append(&plan->notes, note);
-}
-
 /* Says why there is more than one group. */
 static bool note_crowding(const struct packer *packer)
 {
-	const struct pmu *pmu = packer->bucket->site.pmu;
+	const struct pmu *pmu = packer->bucket->common.pmu;
 	struct plan *plan = packer->plan;
 	const char *source = packer->measured	       ? "usable general counters, by trial"
 			     : pmu->n_general_counters ? "general counters"
@@ -386,15 +401,17 @@ static bool note_crowding(const struct packer *packer)
 	const char *note = arena_printf(&plan->arena, "%s has %u %s%s", pmu->family,
 					packer->n_counters, source, held);
 
+	if (!note)
+		return false;
 	array_for_each(other, &plan->notes)
-		if (note && strcmp(*other, note) == 0)
+		if (strcmp(*other, note) == 0)
 			return true;
-	return add_note(plan, note);
+	return array_append(&plan->notes, note);
 }
 
 static void count_counters(struct packer *packer)
 {
-	const struct pmu *pmu = packer->bucket->site.pmu;
+	const struct pmu *pmu = packer->bucket->common.pmu;
 	bool guess = pmu->kind == PMU_CORE && !packer->input->trial_follows;
 
 	packer->n_counters = guess ? GUESSED_COUNTERS : FIT_MAX_GENERAL;

@@ -14,8 +14,8 @@ struct planner {
 static bool belongs_in(const struct bucket *bucket, const struct event *event)
 {
 	if (planner_is_software(event->pmu))
-		return planner_is_software(bucket->site.pmu);
-	return bucket->site.pmu == event->pmu && bucket->per_package == event->per_package;
+		return planner_is_software(bucket->common.pmu);
+	return bucket->common.pmu == event->pmu && bucket->per_package == event->per_package;
 }
 
 /* Valid until the next call. */
@@ -29,26 +29,32 @@ static struct bucket *bucket_for(struct planner *planner, const struct event *ev
 	added = array_push(&planner->buckets);
 	if (!added)
 		return NULL;
-	added->site.pmu = event->pmu;
+	added->common.pmu = event->pmu;
 	added->per_package = event->per_package;
 	return bucket_place(added, planner->input, planner->plan) ? added : NULL;
 }
 
 static bool has_nowhere_to_count(const struct bucket *bucket)
 {
-	return bucket->site.cpus && !bucket->site.cpus->count;
+	return bucket->common.cpus && !bucket->common.cpus->count;
 }
 
-static const struct pmuinfo_error *unsupported(struct plan *plan, const char *cause,
+struct pmuinfo_error *planner_new_cause(struct arena *arena)
+{
+	struct pmuinfo_error *cause = arena_alloc(arena, 1, sizeof(*cause));
+
+	if (cause)
+		cause->size = sizeof(*cause);
+	return cause;
+}
+
+static const struct pmuinfo_error *unsupported(struct plan *plan, const char *words,
 					       const struct pmu *pmu)
 {
-	struct pmuinfo_error *error = arena_alloc(&plan->arena, 1, sizeof(*error));
+	struct pmuinfo_error *cause = planner_new_cause(&plan->arena);
 
-	if (error) {
-		error->size = sizeof(*error);
-		error_fill(error, PMUINFO_ERR_UNSUPPORTED, 0, "%s '%s'", cause, pmu->name);
-	}
-	return error;
+	error_fill(cause, PMUINFO_ERR_UNSUPPORTED, 0, "%s '%s'", words, pmu->name);
+	return cause;
 }
 
 /* `failures` is NULL, or has one for each of the request's events. */
@@ -63,6 +69,7 @@ static bool sort_request(struct planner *planner, size_t index,
 		const struct pmuinfo_error *cause = event->refusal;
 		struct plan_member member = { .event = event, .request = index };
 		struct bucket *bucket;
+		bool added;
 
 		if (event->pmu->kind == PMU_TOOL)
 			continue;
@@ -79,8 +86,9 @@ static bool sort_request(struct planner *planner, size_t index,
 		else if (!cause && !event->pmu->present && !planner->input->trial_follows &&
 			 !planner_is_software(event->pmu))
 			cause = unsupported(plan, "this machine has no PMU", event->pmu);
-		if (plan->arena.failed || !(cause ? bucket_omit(bucket, member, cause, plan)
-						  : array_append(&bucket->members, member)))
+		added = cause ? bucket_omit(bucket, member, cause, plan)
+			      : array_append(&bucket->members, member);
+		if (!added || plan->arena.failed)
 			return false;
 	}
 	return true;
@@ -154,11 +162,11 @@ static bool make(struct planner *planner)
 			failures += input->requests->items[i].n_events;
 	}
 	array_for_each(bucket, &planner->buckets)
-		if (bucket->members.count && !planner_is_software(bucket->site.pmu) &&
+		if (bucket->members.count && !planner_is_software(bucket->common.pmu) &&
 		    !bucket_pack(bucket, input, plan))
 			return false;
 	array_for_each(bucket, &planner->buckets)
-		if (planner_is_software(bucket->site.pmu) && !group_software(planner, bucket))
+		if (planner_is_software(bucket->common.pmu) && !group_software(planner, bucket))
 			return false;
 
 	plan->n_passes = 1;

@@ -29,7 +29,8 @@ enum pmuinfo_status probe_event(struct host *host, const struct event *event, bo
 	if (user_only) {
 		const char *note;
 
-		*user_only = member.user_only && member_caveat(&member, false, &note);
+		*user_only =
+			member.user_only && member_caveat(&member, false, &note) == COUNT_PARTIAL;
 	}
 	return PMUINFO_OK;
 }

@@ -24,21 +24,17 @@ struct member *engine_member(struct engine *engine, const struct plan_member *pl
 const struct pmuinfo_error *engine_explain(struct engine *engine, const struct member *member,
 					   struct placement where, int sys_errno)
 {
-	struct pmuinfo_error *failure = arena_alloc(&engine->arena, 1, sizeof(*failure));
+	struct pmuinfo_error *failure = planner_new_cause(&engine->arena);
 
-	if (failure) {
-		failure->size = sizeof(*failure);
+	if (failure)
 		member_explain(engine->host, member, where, sys_errno, failure);
-	}
 	return failure;
 }
 
 /* Opens each hardware event alone, so that those which cannot be counted take up no counter. */
 static enum pmuinfo_status vet_events(struct engine *engine, struct pmuinfo_error *err)
 {
-	size_t n_members = engine->first_member[engine->input.requests->count];
-
-	for (size_t i = 0; i < n_members; i++) {
+	for (size_t i = 0; i < engine->n_members; i++) {
 		struct member *member = &engine->members[i];
 		const struct event *event = member->event;
 		struct placement where = member_trial_place(event);
@@ -50,9 +46,11 @@ static enum pmuinfo_status vet_events(struct engine *engine, struct pmuinfo_erro
 		host_perf_close(engine->host, fd);
 		if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
 			return site_error(engine, -fd, err);
+		if (fd >= 0)
+			continue;
 		/* The real open will be denied too, and knows better what to ask for. */
-		if (fd >= 0 || ((fd == -EACCES || fd == -EPERM) && where.pid == 0 &&
-				!target_follows_tasks(engine_target(engine))))
+		if (member_was_denied(fd) && where.pid == 0 &&
+		    !target_follows_tasks(engine_target(engine)))
 			continue;
 		engine->input.failures[i] = engine_explain(engine, member, where, -fd);
 		if (!engine->input.failures[i])

@@ -87,18 +87,13 @@ static void make_tracker(struct engine *engine)
 	attr->build_id = engine->counts_lost || kernel_accepts(engine->host, attr);
 }
 
-static size_t n_members(const struct engine *engine)
-{
-	return engine->first_member[engine->input.requests->count];
-}
-
 bool sampler_new(struct engine *engine, const struct sampling *sampling)
 {
 	engine->sampler = calloc(1, sizeof(*engine->sampler));
 	if (!engine->sampler)
 		return false;
 	engine->sampler->ring_bytes = sampling->ring_bytes;
-	for (size_t i = 0; i < n_members(engine); i++)
+	for (size_t i = 0; i < engine->n_members; i++)
 		set_sampling(&engine->members[i], sampling);
 	make_tracker(engine);
 	return true;
@@ -148,21 +143,28 @@ static int add_ring(struct engine *engine, int cpu, bool *refused)
 	return ring_map(engine->host, added->fd, sampler->ring_bytes, &added->ring);
 }
 
+static int add_rings(struct engine *engine, bool *refused)
+{
+	sampler_close(engine);
+	array_for_each(cpu, &engine->topology.online) {
+		int result = add_ring(engine, *cpu, refused);
+
+		if (result < 0)
+			return result;
+	}
+	return 0;
+}
+
 enum pmuinfo_status sampler_open(struct engine *engine, struct pmuinfo_error *err)
 {
 	struct sampler *sampler = engine->sampler;
 	bool refused = false;
-	int result = 0;
+	int result = add_rings(engine, &refused);
 
-	for (;; sampler->ring_bytes /= 2) {
-		sampler_close(engine);
-		result = 0;
-		array_for_each(cpu, &engine->topology.online)
-			if (result == 0)
-				result = add_ring(engine, *cpu, &refused);
-		if (refused || (result != -EPERM && result != -ENOMEM) ||
-		    sampler->ring_bytes <= MIN_RING_BYTES)
-			break;
+	while (!refused && (result == -EPERM || result == -ENOMEM) &&
+	       sampler->ring_bytes > MIN_RING_BYTES) {
+		sampler->ring_bytes /= 2;
+		result = add_rings(engine, &refused);
 	}
 	if (result == 0)
 		return PMUINFO_OK;
@@ -224,7 +226,7 @@ bool sampling_source(const struct engine *engine, size_t index, struct sampled_s
 {
 	const struct member *member;
 
-	if (index >= n_members(engine))
+	if (index >= engine->n_members)
 		return false;
 	member = &engine->members[index];
 	*out = (struct sampled_source){ .request = member->request,

@@ -33,10 +33,9 @@ struct sampling {
 struct sampled_source {
 	size_t request;
 	const struct event *event;
-	const struct perf_event_attr
-		*attr;	/* lays its samples out; their times are CLOCK_MONOTONIC's */
-	bool user_only; /* kernel mode was left out for want of privilege */
-	uint64_t id;	/* which its samples have after sampling_drain() */
+	const struct perf_event_attr *attr; /* lays its samples out; times are CLOCK_MONOTONIC */
+	bool user_only;			    /* kernel mode was left out for want of privilege */
+	uint64_t id;			    /* which its samples have after sampling_drain() */
 };
 
 /* False past the last. */

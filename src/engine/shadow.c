@@ -80,6 +80,11 @@ void shadow_close(struct engine *engine, struct site *site)
 	engine->n_open_shadows--;
 }
 
+static bool is_live_shadow(const struct site *site)
+{
+	return site->shadow_of && !site->superseded;
+}
+
 /* What has been shown as the root's or another shadow's cannot be taken; the rest has to wait. */
 static void take_from_root(struct counter *shadow, struct counter *root)
 {
@@ -91,23 +96,34 @@ static void take_from_root(struct counter *shadow, struct counter *root)
 	shadow->shadows.raw = wanted - taken;
 }
 
+/* Its times, and what it had counted by the mark, are the shadow's for good. */
+static void set_aside(const struct counter *shadow, struct counter *root)
+{
+	root->shadows.raw += shadow->marked.raw;
+	root->shadows.enabled_ns += shadow->kernel.enabled_ns;
+	root->shadows.running_ns += shadow->kernel.running_ns;
+}
+
+/* A root comes before its shadows. */
 void shadow_settle(struct engine *engine)
 {
 	size_t n_slots = engine->layout.slots.count;
 
-	array_for_each(site, &engine->sites) {
-		for (size_t i = 0; (*site)->spread && i < n_slots; i++)
-			(*site)->counters[i].shadows = (struct reading){ 0 };
-		for (size_t i = 0; site_is_live_shadow(*site) && i < n_slots; i++) {
-			const struct counter *shadow = &(*site)->counters[i];
-			struct reading *sum = &(*site)->shadow_of->counters[i].shadows;
+	array_for_each(each, &engine->sites) {
+		struct site *site = *each;
 
-			sum->raw += shadow->marked.raw;
-			sum->enabled_ns += shadow->kernel.enabled_ns;
-			sum->running_ns += shadow->kernel.running_ns;
-		}
+		if (site->spread)
+			for (size_t i = 0; i < n_slots; i++)
+				site->counters[i].shadows = (struct reading){ 0 };
+		if (is_live_shadow(site))
+			for (size_t i = 0; i < n_slots; i++)
+				set_aside(&site->counters[i], &site->shadow_of->counters[i]);
 	}
-	array_for_each(site, &engine->sites)
-		for (size_t i = 0; site_is_live_shadow(*site) && i < n_slots; i++)
-			take_from_root(&(*site)->counters[i], &(*site)->shadow_of->counters[i]);
+	array_for_each(each, &engine->sites) {
+		struct site *site = *each;
+
+		if (is_live_shadow(site))
+			for (size_t i = 0; i < n_slots; i++)
+				take_from_root(&site->counters[i], &site->shadow_of->counters[i]);
+	}
 }

@@ -95,7 +95,8 @@ struct engine {
 	struct plan plan;
 	struct arena arena;
 	struct member *members; /* one for each event of each request */
-	size_t *first_member;	/* for each request */
+	size_t n_members;
+	size_t *first_member; /* for each request, and for the end of the last */
 	struct member clock;
 	ARRAY(int) cgroup_fds;
 	struct sampler *sampler; /* NULL unless it samples */
@@ -146,11 +147,6 @@ static inline struct member *engine_requested_member(const struct engine *engine
 static inline int *site_fds(const struct site *site, size_t copy)
 {
 	return &site->fds[copy * site->layout->slots.count];
-}
-
-static inline bool site_is_live_shadow(const struct site *site)
-{
-	return site->shadow_of && !site->superseded;
 }
 
 /* prove.c */
@@ -224,8 +220,7 @@ void shadow_settle(struct engine *engine);
 /* Works out the counters' `total`. */
 void timing_settle(struct site *site);
 
-/* Then, once any pooling is done, keeps `total` from running for longer than is due since the mark.
- */
+/* After any pooling: time that was lost before the mark is not made up for after it. */
 void timing_keep_losses(struct site *site);
 
 /* attach.c */

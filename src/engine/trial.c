@@ -1,15 +1,13 @@
 #include "engine/trial.h"
 
-#include <errno.h>
-
 #include "host/cpus.h"
 
 struct trial {
 	struct host *host;
 	struct member *const *members;
 	struct placement where;
-	size_t n; /* how many to try; afterwards, how many ran */
-	int first_error;
+	size_t n;    /* how many to try; afterwards, how many ran */
+	bool denied; /* the leader was */
 };
 
 /*
@@ -28,7 +26,7 @@ static bool runs(struct trial *trial)
 	for (; n < trial->n; n++) {
 		fds[n] = member_open(host, trial->members[n], mode, trial->where, n ? fds[0] : -1);
 		if (fds[n] < 0) {
-			trial->first_error = n ? 0 : -fds[n];
+			trial->denied = n == 0 && member_was_denied(fds[n]);
 			break;
 		}
 	}
@@ -46,15 +44,16 @@ static void shrink_until_it_runs(void *context)
 {
 	struct trial *trial = context;
 
-	while (trial->n && !runs(trial) && trial->n)
-		trial->n--;
+	/* runs() itself drops the members that do not open. */
+	while (trial->n && !runs(trial))
+		trial->n = sub_saturating(trial->n, 1);
 }
 
 size_t trial_longest_group(struct host *host, struct member *const *members, size_t n_members)
 {
 	const struct event *leader = members[0]->event;
 	const struct idset *cpus = &leader->pmu->cpus;
-	struct trial trial = { host, members, member_trial_place(leader), n_members, 0 };
+	struct trial trial = { host, members, member_trial_place(leader), n_members, false };
 	struct trial on_cpu = trial;
 
 	if (leader->pmu->kind != PMU_CORE || !cpus->count) {
@@ -65,7 +64,7 @@ size_t trial_longest_group(struct host *host, struct member *const *members, siz
 	/* We may be on another type of core. Watch one of the right type, or else move there. */
 	on_cpu.where = (struct placement){ .pid = -1, .cpu = cpus->items[0] };
 	shrink_until_it_runs(&on_cpu);
-	if (on_cpu.first_error != EACCES && on_cpu.first_error != EPERM)
+	if (!on_cpu.denied)
 		return on_cpu.n;
 	return cpus_run_on(cpus, shrink_until_it_runs, &trial) ? trial.n : 0;
 }

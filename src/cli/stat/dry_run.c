@@ -63,12 +63,13 @@ static void add_script_row(struct table *table, struct script_row row)
 }
 
 /* A row's status is the best that its count can have. */
-static void add_script_group(struct table *table, const struct plan_group *group, size_t number)
+static void add_script_group(struct table *table, const struct plan_group *group, size_t number,
+			     const char *cpus)
 {
 	struct script_row row = {
 		.pass = cell_uint(group->pass + 1),
 		.group = cell_uint(number),
-		.cpus = cpus_text(&table->arena, group->cpus),
+		.cpus = cpus,
 		.status = count_status_name(group->multiplexed ? COUNT_SCALED : COUNT_COUNTED),
 	};
 
@@ -84,10 +85,16 @@ static enum pmuinfo_status write_for_scripts(const struct plan *plan, struct out
 					     struct pmuinfo_error *err)
 {
 	struct table table = TABLE_OF(script_columns);
+	const char *cpus = NULL;
 	enum pmuinfo_status status;
 
-	for (size_t i = 0; i < plan->groups.count; i++)
-		add_script_group(&table, &plan->groups.items[i], i + 1);
+	for (size_t i = 0; i < plan->groups.count; i++) {
+		const struct plan_group *group = &plan->groups.items[i];
+
+		if (i == 0 || group->cpus != group[-1].cpus)
+			cpus = cpus_text(&table.arena, group->cpus);
+		add_script_group(&table, group, i + 1, cpus);
+	}
 	array_for_each(omission, &plan->omissions) {
 		struct script_row row = {
 			.member = &omission->member,
@@ -187,8 +194,7 @@ static enum pmuinfo_status write_for_people(const struct plan *plan, bool proved
 		add_text_group(&table, plan, i);
 	if (!plan->groups.count)
 		terminal_print(terminal, TONE_PLAIN, "No group would be opened.\n");
-	status = table_failed(&table) ? error_no_memory(err)
-				      : terminal_table(terminal, &table, 0, err);
+	status = terminal_table(terminal, &table, 0, err);
 	table_free(&table);
 	array_for_each(omission, &plan->omissions)
 		print_omitted(terminal, plan, omission);
