@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "render/value_mark.h"
 
 #define N_LETTERS 26
 #define MAX_DECIMALS 9
@@ -119,7 +120,7 @@ struct measure_scale measure_scale(const struct measure *measure, const struct r
 	size = fmin(fmax(largest, size), 10 * size);
 	scale.decimals = (int)fmin(fmax(3 - floor(log10(size / scale.divisor)), 0), MAX_DECIMALS);
 	if (whole && scale.divisor == 1)
-		scale.decimals = size < 1 ? 2 : size < 1000;
+		scale.decimals = size < 1 ? 2 : size < 1000 ? 1 : 0;
 	return scale;
 }
 
@@ -187,15 +188,14 @@ static void describe_values(struct series_words *words, const struct measure *me
 {
 	const struct run_summary *summary = &series->summary;
 	bool whole = measure->kind == COUNT_EVENT && !series->unit && scale->divisor == 1;
-	const char *caveat = series->status == COUNT_COUNTED ? "" : "~";
+	const struct count row = { .kind = measure->kind,
+				   .status = series->status,
+				   .note = series->note };
+	int mean_decimals = whole && summary->n == 1 ? 0 : scale->decimals;
 
-	if (series->status == COUNT_PARTIAL && measure->kind == COUNT_EVENT)
-		caveat = ">=";
-	words->mean =
-		words_printf(arena, "%s%s", caveat,
-			     number_grouped_real(summary->mean / scale->divisor,
-						 whole && summary->n == 1 ? 0 : scale->decimals)
-				     .text);
+	words->mean = words_printf(
+		arena, "%s%s", value_mark(&row),
+		number_grouped_real(summary->mean / scale->divisor, mean_decimals).text);
 	words->unit = scale->unit;
 	if (summary->n < 2)
 		return;
@@ -203,7 +203,7 @@ static void describe_values(struct series_words *words, const struct measure *me
 		double percent = 100 * summary->stddev / fabs(summary->mean);
 
 		words->spread = words_printf(arena, "%s %s%%", utf8 ? "±" : "+-",
-					     number_fixed(percent, percent < 99.95).text);
+					     number_fixed(percent, percent < 99.95 ? 1 : 0).text);
 	}
 	if (!isnan(summary->min)) {
 		int decimals = whole ? 0 : scale->decimals;

@@ -58,20 +58,41 @@ static void write_toned(const struct terminal *terminal, enum tone tone, const c
 }
 
 /* Leaves a mark where text was lost, so that what remains is not taken for the whole. */
-static void make_printable(struct buffer *out, const char *text, bool incomplete,
-			   const struct terminal *terminal)
+static const char *text_or_mark(const struct buffer *text)
 {
-	text_add_printable(out, text);
-	if (incomplete || out->failed) {
-		fputs("[out of memory]", terminal->stream);
-		buffer_set_length(out, 0);
+	return text->failed ? "[out of memory]" : buffer_text(text);
+}
+
+static bool is_plain_ascii(const char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~')
+			return false;
+	return true;
+}
+
+void terminal_put(const struct terminal *terminal, enum tone tone, const char *text)
+{
+	struct buffer printable = { 0 };
+
+	if (!is_plain_ascii(text)) {
+		text_add_printable(&printable, text);
+		text = text_or_mark(&printable);
 	}
+	write_toned(terminal, tone, text, strlen(text));
+	buffer_free(&printable);
+}
+
+void terminal_pad(const struct terminal *terminal, size_t n_blanks)
+{
+	while (n_blanks--)
+		putc_unlocked(' ', terminal->stream);
 }
 
 void terminal_print(const struct terminal *terminal, enum tone tone, const char *format, ...)
 {
-	struct buffer text = { 0 }, printable = { 0 };
 	bool ends_line = text_ends_with(format, "\n");
+	struct buffer text = { 0 };
 	va_list args;
 
 	va_start(args, format);
@@ -79,12 +100,19 @@ void terminal_print(const struct terminal *terminal, enum tone tone, const char 
 	va_end(args);
 	if (ends_line && text.length)
 		buffer_set_length(&text, text.length - 1);
-	make_printable(&printable, buffer_text(&text), text.failed, terminal);
-	write_toned(terminal, tone, buffer_text(&printable), printable.length);
+	terminal_put(terminal, tone, text_or_mark(&text));
 	if (ends_line)
 		putc('\n', terminal->stream);
 	buffer_free(&text);
-	buffer_free(&printable);
+}
+
+size_t terminal_width_of(const char *text)
+{
+	size_t width = 0;
+
+	for (; *text; text++)
+		width += terminal_starts_character(*text);
+	return width;
 }
 
 size_t terminal_line_length(const char *text, size_t width)
@@ -98,7 +126,9 @@ size_t terminal_line_length(const char *text, size_t width)
 			return i;
 		if (text[i] == ' ' && i)
 			fits = i;
-		used += (text[i] & 0xc0) != 0x80 && (text[i] != ' ' || used != width);
+		/* A blank just past the end is where the line breaks, and takes no room. */
+		if (terminal_starts_character(text[i]) && !(text[i] == ' ' && used == width))
+			used++;
 	}
 }
 
@@ -117,11 +147,11 @@ void terminal_paragraph(const struct terminal *terminal, enum tone tone, unsigne
 		buffer_set_length(&printable, 0);
 		buffer_add(&source, text, length);
 		text += length + (text[length] == '\n');
-		make_printable(&printable, buffer_text(&source), source.failed, terminal);
-		rest = buffer_text(&printable);
+		text_add_printable(&printable, text_or_mark(&source));
+		rest = text_or_mark(&printable);
 		do {
 			length = terminal_line_length(rest, width);
-			fprintf(terminal->stream, "%*s", length ? (int)indent : 0, "");
+			terminal_pad(terminal, length ? indent : 0);
 			write_toned(terminal, tone, rest, length);
 			putc('\n', terminal->stream);
 			rest += length + strspn(rest + length, " ");

@@ -19,6 +19,9 @@ struct terminal {
 /* `fd` is where the stream leads. */
 struct terminal terminal_describe(FILE *stream, int fd);
 
+void terminal_put(const struct terminal *terminal, enum tone tone, const char *text);
+void terminal_pad(const struct terminal *terminal, size_t n_blanks);
+
 /* Only a newline that ends the format is written as one. */
 void terminal_print(const struct terminal *terminal, enum tone tone, const char *format, ...)
 	PRINTF_LIKE(3, 4);
@@ -34,6 +37,14 @@ enum pmuinfo_status terminal_table(const struct terminal *terminal, const struct
 /* False if its lines would be wider than the terminal, however its columns are wrapped and cut. */
 bool terminal_table_fits(const struct terminal *terminal, const struct table *table,
 			 unsigned int indent);
+
+static inline bool terminal_starts_character(char byte)
+{
+	return (byte & 0xc0) != 0x80;
+}
+
+/* In characters of UTF-8, each taken to be one column wide. */
+size_t terminal_width_of(const char *text);
 
 /* The bytes of the words that fit in a line of `width` characters; at least one word. */
 size_t terminal_line_length(const char *text, size_t width);

@@ -27,25 +27,11 @@ struct layout {
 	struct buffer scratch;
 };
 
-static bool starts_character(char c)
-{
-	return (c & 0xc0) != 0x80;
-}
-
-static size_t count_characters(const char *text)
-{
-	size_t count = 0;
-
-	for (; *text; text++)
-		count += starts_character(*text);
-	return count;
-}
-
 static size_t bytes_of_characters(const char *text, size_t count)
 {
 	size_t i = 0;
 
-	while (text[i] && (!starts_character(text[i]) || count--))
+	while (text[i] && (!terminal_starts_character(text[i]) || count--))
 		i++;
 	return i;
 }
@@ -81,7 +67,7 @@ static bool choose_columns(struct layout *layout)
 			size_t width;
 
 			load_cell(layout, shown, row);
-			width = count_characters(buffer_text(&shown->text));
+			width = terminal_width_of(buffer_text(&shown->text));
 			shown->width = MAX(shown->width, width);
 		}
 	}

@@ -183,6 +183,11 @@ class Results(Comparing):
         missing = self.saved("c.csv", [""], "unsupported")
         self.compare("--results", base, missing, "--fail-if", "instructions>2%", status=2)
 
+    def test_a_clock_of_one_mode_is_no_lower_bound(self):
+        both = self.saved("a.csv", [100, 100], "partial", note="user and kernel time together: x")
+        short = self.saved("b.csv", [200, 200], "partial", note="misses late threads")
+        self.assertRegex(self.compare("--results", both, short).stdout, r"A +~100\.0.*\n.*B +>=200")
+
     def test_lost_precision_is_named(self):
         files = self.saved("a.csv", [1234567890123] * 2), self.saved("b.csv", ["1.23457E+12"] * 2)
         self.assertRegex(self.compare("--results", *files).stdout, r"warning: .*b\.csv")

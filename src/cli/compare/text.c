@@ -60,11 +60,7 @@ struct layout {
 
 static size_t width_of(const char *text)
 {
-	size_t width = 0;
-
-	for (text = text_or_empty(text); *text; text++)
-		width += (*text & 0xc0) != 0x80;
-	return width;
+	return terminal_width_of(text_or_empty(text));
 }
 
 /* A histogram, over the range that all the measure's commands cover, less outliers. */
@@ -251,9 +247,9 @@ static void print_line(const struct layout *layout, const struct line *line, boo
 			blanks++;
 		blanks += fields[field].gap + (fields[field].right ? spare : 0);
 		if (!text_is_empty(line->text[field])) {
-			fprintf(terminal->stream, "%*s", (int)blanks, "");
-			terminal_print(terminal, is_header ? TONE_DIM : line->tones[field], "%s",
-				       line->text[field]);
+			terminal_pad(terminal, blanks);
+			terminal_put(terminal, is_header ? TONE_DIM : line->tones[field],
+				     line->text[field]);
 			blanks = 0;
 		}
 		blanks += fields[field].right ? 0 : spare;

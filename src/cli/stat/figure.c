@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "render/value_mark.h"
 
 static struct number_text format_number(const struct count *row, const char **unit)
 {
@@ -23,32 +24,24 @@ static struct number_text format_number(const struct count *row, const char **un
 struct figure figure_of(const struct count *row)
 {
 	struct figure figure = { .unit = "", .tone = TONE_BAD };
-	const char *mark = "~";
+	const char *mark = value_mark(row);
+	struct number_text number;
 
 	if (!count_status_has_value(row->status)) {
 		snprintf(figure.text, sizeof(figure.text), "%s", count_status_name(row->status));
 		return figure;
 	}
-	/*
-	 * A count that misses something is a lower bound. A ratio of such counts is not, and nor is
-	 * a clock that holds more than the mode that was asked for.
-	 */
-	if (row->status == COUNT_PARTIAL && row->kind == COUNT_EVENT &&
-	    !count_is_partial_for(row, COUNT_NOTE_BOTH_MODES))
-		mark = ">=";
-	if (row->status == COUNT_COUNTED)
-		mark = "";
 	figure.tone = *mark ? TONE_WARN : TONE_PLAIN;
 	figure.unit = text_or_empty(row->caption ?: row->unit);
-	snprintf(figure.text, sizeof(figure.text), "%s%s", mark,
-		 format_number(row, &figure.unit).text);
+	number = format_number(row, &figure.unit);
+	memcpy(stpcpy(figure.text, mark), number.text, sizeof(number.text));
 	return figure;
 }
 
 struct number_text figure_caveat(const struct count *row)
 {
 	struct number_text caveat = { "" };
-	int length = 0;
+	int length;
 
 	if (row->status == COUNT_COUNTED || !count_status_has_value(row->status))
 		return caveat;

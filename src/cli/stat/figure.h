@@ -6,7 +6,7 @@
 #include "render/terminal.h"
 
 struct figure {
-	char text[64];	  /* ASCII: "1,234", "~1,234", ">1,234", or a missing value's status */
+	char text[64];	  /* ASCII: "1,234", "~1,234", ">=1,234", or a missing value's status */
 	const char *unit; /* never NULL */
 	enum tone tone;
 };

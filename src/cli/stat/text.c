@@ -68,14 +68,15 @@ static void print_times(const struct view *view)
 
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
 		array_for_each(row, &view->block.rows) {
-			struct number_text spread = figure_spread(row, terminal);
+			struct number_text spread;
 
 			if (row->scope != SCOPE_TOTAL || row->cgroup || row->region ||
 			    !count_status_has_value(row->status) ||
 			    !text_equal(row->event, times[i].event))
 				continue;
-			fprintf(terminal->stream, "%s%*s", any ? "," : "\n", any ? 1 : VIEW_INDENT,
-				"");
+			spread = figure_spread(row, terminal);
+			fputc(any ? ',' : '\n', terminal->stream);
+			terminal_pad(terminal, any ? 1 : VIEW_INDENT);
 			terminal_print(terminal, TONE_PLAIN, "%s%s%s %s",
 				       number_duration(count_value(row)).text,
 				       *spread.text ? " " : "", spread.text, times[i].word);
@@ -135,7 +136,8 @@ static enum pmuinfo_status text_put(struct record_sink *sink, const struct recor
 		   block->rows.items->has_time) {
 		view_print_interval(&text->view);
 		failed = block->arena.failed;
-		counts_free(block);
+		block->rows.count = 0;
+		arena_free(&block->arena);
 	}
 	return failed || text->arena.failed ? error_no_memory(err) : PMUINFO_OK;
 }

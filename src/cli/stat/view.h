@@ -15,9 +15,9 @@ struct view {
 	struct footnotes footnotes;
 
 	/* Of the intervals' columns, which only ever grow. */
-	int place_width;
-	int unit_width;
-	int event_width;
+	size_t place_width;
+	size_t unit_width;
+	size_t event_width;
 	bool has_header;
 };
 

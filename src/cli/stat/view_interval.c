@@ -1,6 +1,7 @@
-/* A line for each row of an interval. Widths are kept from one to the next, so no table is made. */
-#include <inttypes.h>
-
+/*
+ * A line for each row of an interval. Widths are kept from one to the next, so no table is made.
+ * This may run a thousand times a second beside what is measured, and so does without printf().
+ */
 #include "base/text.h"
 #include "cli/stat/figure.h"
 #include "cli/stat/view.h"
@@ -8,15 +9,46 @@
 #define TIME_WIDTH 10
 #define VALUE_WIDTH 16
 #define RATIO_WIDTH 9
+#define GAP 2
+
+/* Blanks are written only when text follows them, so that no line ends in any. */
+struct line {
+	const struct terminal *terminal;
+	size_t n_blanks;
+};
+
+static void put_text(struct line *line, enum tone tone, const char *text)
+{
+	if (!*text)
+		return;
+	terminal_pad(line->terminal, line->n_blanks);
+	terminal_put(line->terminal, tone, text);
+	line->n_blanks = 0;
+}
+
+static void put_left(struct line *line, size_t gap, size_t width, enum tone tone, const char *text)
+{
+	line->n_blanks += gap;
+	put_text(line, tone, text);
+	line->n_blanks += sub_saturating(width, terminal_width_of(text));
+}
+
+static void put_right(struct line *line, size_t gap, size_t width, enum tone tone, const char *text)
+{
+	line->n_blanks += gap + sub_saturating(width, terminal_width_of(text));
+	put_text(line, tone, text);
+}
 
 static bool is_shown(const struct view *view, const struct count *row)
 {
 	return !row->beside && !row->pmu && !view_omits(view, row);
 }
 
-static void widen(int *width, const char *text)
+static void widen(size_t *width, const char *text)
 {
-	*width = MAX(*width, (int)strlen(text));
+	size_t needed = terminal_width_of(text);
+
+	*width = MAX(*width, needed);
 }
 
 static void fit_columns(struct view *view)
@@ -32,47 +64,54 @@ static void fit_columns(struct view *view)
 		widen(&view->place_width, "total");
 }
 
-static void print_line(struct view *view, const struct count *row)
+static void print_header(const struct view *view)
 {
-	const struct terminal *terminal = view->terminal;
+	struct line line = { .terminal = view->terminal };
+
+	put_right(&line, 0, TIME_WIDTH, TONE_STRONG, "SECONDS");
+	if (view->place_width)
+		line.n_blanks += GAP + view->place_width;
+	put_right(&line, 1, VALUE_WIDTH, TONE_STRONG, "VALUE");
+	put_left(&line, 1 + view->unit_width + GAP, 0, TONE_STRONG, "EVENT");
+	fputc('\n', view->terminal->stream);
+}
+
+static void print_row(struct view *view, const struct count *row)
+{
 	const struct count *beside = view_beside(view, row);
-	bool has_ratio = beside && count_status_has_value(beside->status);
 	struct number_text marks = footnotes_refer(&view->footnotes, row);
 	struct number_text caveat = figure_caveat(row);
+	struct line line = { .terminal = view->terminal };
 	struct figure value = figure_of(row);
-	bool goes_on = has_ratio || *caveat.text || *marks.text;
-	uint64_t time_ms = (row->time_ns + NS_PER_MS / 2) / NS_PER_MS;
 
-	terminal_print(terminal, TONE_DIM, "%*" PRIu64 ".%03" PRIu64, TIME_WIDTH - 4,
-		       time_ms / 1000, time_ms % 1000);
+	put_right(&line, 0, TIME_WIDTH, TONE_DIM,
+		  number_fixed((double)row->time_ns / (double)NS_PER_S, 3).text);
 	if (view->place_width) {
 		const char *place = figure_place(row, &view->block.arena);
 
-		terminal_print(terminal, TONE_PLAIN, "  %-*s", view->place_width,
-			       *place ? place : "total");
+		put_left(&line, GAP, view->place_width, TONE_PLAIN, *place ? place : "total");
 	}
-	terminal_print(terminal, value.tone, " %*s", VALUE_WIDTH, value.text);
-	terminal_print(terminal, TONE_PLAIN, " %-*s  %-*s", view->unit_width, value.unit,
-		       goes_on ? view->event_width : 0, row->event);
-	if (has_ratio) {
+	put_right(&line, 1, VALUE_WIDTH, value.tone, value.text);
+	put_left(&line, 1, view->unit_width, TONE_PLAIN, value.unit);
+	put_left(&line, GAP, view->event_width, TONE_PLAIN, row->event);
+	if (beside && count_status_has_value(beside->status)) {
 		struct figure ratio = figure_of(beside);
 
-		terminal_print(terminal, TONE_DIM, " %*s %s", RATIO_WIDTH, ratio.text, ratio.unit);
+		put_right(&line, 1, RATIO_WIDTH, TONE_DIM, ratio.text);
+		put_left(&line, 1, 0, TONE_DIM, ratio.unit);
 	}
-	if (*caveat.text || *marks.text)
-		terminal_print(terminal, value.tone, "  %s%s", caveat.text, marks.text);
-	fputc('\n', terminal->stream);
+	put_left(&line, GAP, 0, value.tone, caveat.text);
+	put_text(&line, value.tone, marks.text);
+	fputc('\n', view->terminal->stream);
 }
 
 void view_print_interval(struct view *view)
 {
 	fit_columns(view);
 	if (!view->has_header)
-		terminal_print(view->terminal, TONE_STRONG, "%*s%*s %*s %*s  %s\n", TIME_WIDTH,
-			       "SECONDS", view->place_width ? view->place_width + 2 : 0, "",
-			       VALUE_WIDTH, "VALUE", view->unit_width, "", "EVENT");
+		print_header(view);
 	view->has_header = true;
 	array_for_each(row, &view->block.rows)
 		if (is_shown(view, row))
-			print_line(view, row);
+			print_row(view, row);
 }

@@ -40,10 +40,11 @@ static bool add_cell(struct view *view, struct grid *grid, const struct count *r
 					unit, footnotes_refer(&view->footnotes, row).text);
 
 	if (!text || place == INTERN_NONE || event == INTERN_NONE ||
-	    (event == grid->widths.count && !array_append(&grid->widths, strlen(row->event))))
+	    (event == grid->widths.count &&
+	     !array_append(&grid->widths, terminal_width_of(row->event))))
 		return false;
-	grid->widths.items[event] = MAX(grid->widths.items[event], strlen(text));
-	grid->place_width = MAX(grid->place_width, strlen(place_name));
+	grid->widths.items[event] = MAX(grid->widths.items[event], terminal_width_of(text));
+	grid->place_width = MAX(grid->place_width, terminal_width_of(place_name));
 	return hashmap_put(&grid->at, position(place, event), grid->cells.count) &&
 	       array_append(&grid->cells, cell_toned(cell_text(text), figure.tone));
 }
