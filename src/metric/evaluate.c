@@ -1,11 +1,4 @@
-#include <math.h>
-
 #include "metric/node.h"
-
-static struct value value_of(double number)
-{
-	return (struct value){ isfinite(number) ? FORMULA_VALUE : FORMULA_NOT_A_NUMBER, number };
-}
 
 static struct value arithmetic(enum op op, double a, double b)
 {
@@ -33,6 +26,7 @@ static struct value arithmetic(enum op op, double a, double b)
 	case OP_MULTIPLY:
 		return value_of(a * b);
 	case OP_DIVIDE:
+	case OP_RATIO: /* perf makes d_ratio(a, 0) a 0, which would pass for a measured one */
 		return b == 0 ? zero_divisor : value_of(a / b);
 	case OP_REMAINDER:
 		return trunc(b) == 0 ? zero_divisor : value_of(fmod(trunc(a), trunc(b)));
@@ -40,8 +34,6 @@ static struct value arithmetic(enum op op, double a, double b)
 		return value_of(MIN(a, b));
 	case OP_MAX:
 		return value_of(MAX(a, b));
-	case OP_RATIO:
-		return value_of(b == 0 ? 0 : a / b);
 	default:
 		return value_of(NAN);
 	}

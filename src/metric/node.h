@@ -2,6 +2,8 @@
 #ifndef PMUINFO_METRIC_NODE_H
 #define PMUINFO_METRIC_NODE_H
 
+#include <math.h>
+
 #include "base/intern.h"
 #include "metric/formula.h"
 
@@ -55,6 +57,11 @@ struct value {
 	enum formula_outcome outcome;
 	double number;
 };
+
+static inline struct value value_of(double number)
+{
+	return (struct value){ isfinite(number) ? FORMULA_VALUE : FORMULA_NOT_A_NUMBER, number };
+}
 
 struct node {
 	enum op op;

@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "base/text.h"
 #include "metric/lex.h"
 #include "metric/node.h"
@@ -88,10 +86,7 @@ static enum pmuinfo_status parse_fact(struct parser *parser, enum formula_fact f
 
 static enum pmuinfo_status take_number(struct parser *parser, double number, uint32_t *out)
 {
-	struct node node = {
-		.op = OP_NUMBER,
-		.value = { isnan(number) ? FORMULA_NOT_A_NUMBER : FORMULA_VALUE, number },
-	};
+	struct node node = { .op = OP_NUMBER, .value = value_of(number) };
 	enum pmuinfo_status status = tree_add(parser->tree, node, out, parser->err);
 
 	return status ? status : advance(parser);
@@ -143,12 +138,14 @@ static enum pmuinfo_status parse_operand(struct parser *parser, uint32_t *out)
 static enum pmuinfo_status parse_infix(struct parser *parser, enum op op, uint32_t *left)
 {
 	struct node node = { .op = op };
+	/* In "a if b else c" the condition is on the right, and is the first operand. */
+	unsigned int left_place = op == OP_IF ? 1 : 0, right_place = op == OP_IF ? 0 : 1;
 	enum pmuinfo_status status = advance(parser);
 
-	node.operands[op == OP_IF] = *left;
+	node.operands[left_place] = *left;
 	if (!status)
 		status = parse_operation(parser, op_syntax[op].precedence + 1,
-					 &node.operands[op != OP_IF]);
+					 &node.operands[right_place]);
 	if (!status && op == OP_IF)
 		status = parse_after(parser, "else", "'else'", &node.operands[2]);
 	return status ? status : tree_add(parser->tree, node, left, parser->err);

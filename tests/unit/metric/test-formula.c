@@ -139,7 +139,7 @@ static void operators_bind_as_in_perf(void **state UNUSED)
 		{ "a if b else b if zero else c", 2 },
 		{ "min(a, b) + max(b, c)", 7 },
 		{ "d_ratio(b, a)", 1.5 },
-		{ "d_ratio(b, zero)", 0 },
+		{ "b / zero if zero else 0", 0 },
 		{ "1.5e3 + .5 + 2e-1 + 1E+1 + 3.", 1513.7 },
 		{ "sum * sum", 25 },
 		{ "source_count(a) * #SMT_on", 6 },
@@ -167,6 +167,7 @@ static void some_results_are_no_number(void **state UNUSED)
 	double value;
 
 	assert_int_equal(evaluate("a / zero", NULL, &value), FORMULA_ZERO_DIVISOR);
+	assert_int_equal(evaluate("1 - d_ratio(a, zero)", NULL, &value), FORMULA_ZERO_DIVISOR);
 	assert_int_equal(evaluate("1 / 0", NULL, &value), FORMULA_ZERO_DIVISOR);
 	assert_int_equal(evaluate("a % 0.5", NULL, &value), FORMULA_ZERO_DIVISOR);
 	assert_int_equal(evaluate("max(a / zero, 0)", NULL, &value), FORMULA_ZERO_DIVISOR);
