@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "model/count.h"
 
 #define HARDWARE(name, alias, id, description)                                         \
 	{                                                                              \
@@ -87,7 +88,7 @@ const struct generic_event generic_events[] = {
 	SOFTWARE("bpf-output", NULL, PERF_COUNT_SW_BPF_OUTPUT, NULL,
 		 "Counts nothing; carries a BPF program's output"),
 
-	TOOL("duration_time", TOOL_DURATION_TIME, "Wall-clock time"),
+	TOOL(COUNT_DURATION, TOOL_DURATION_TIME, "Wall-clock time"),
 	TOOL("user_time", TOOL_USER_TIME, "CPU time in user mode"),
 	TOOL("system_time", TOOL_SYSTEM_TIME, "CPU time in the kernel"),
 	{ NULL },

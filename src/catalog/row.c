@@ -65,7 +65,7 @@ const char *catalog_leaf_version(struct catalog *catalog, const struct catalog_l
 {
 	if (text_equal(leaf->source, "libpfm"))
 		return catalog_libpfm_version(catalog);
-	if (text_equal(leaf->source, "pmu-db") || text_equal(leaf->source, "pmuinfo"))
+	if (text_equal(leaf->source, DB_SOURCE_INSTALLED) || text_equal(leaf->source, "pmuinfo"))
 		return PACKAGE_VERSION;
 	if (leaf->def && text_equal(leaf->source, leaf->def->origin.source))
 		return text_or_null(leaf->def->origin.version);

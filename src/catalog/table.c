@@ -77,7 +77,7 @@ static void merge_leaf(struct arena *arena, struct catalog_leaf *leaf, const str
 	leaf->umask = loser->umask;
 	leaf->is_default = loser->is_default;
 	/* pmu-db repeats a few of libpfm's events, so that portable names need no libpfm. */
-	if (agree && text_equal(leaf->source, "pmu-db")) {
+	if (agree && text_equal(leaf->source, DB_SOURCE_INSTALLED)) {
 		leaf->source = loser->source;
 		leaf->description = loser->description ? loser->description : leaf->description;
 		leaf->precise |= loser->precise;

@@ -338,8 +338,12 @@ static enum pmuinfo_status resolve_parsed(struct resolver *resolver, struct sear
 	}
 	for (size_t i = 0; !status && !search->found && i < ARRAY_SIZE(stages); i++)
 		status = search_scope(resolver, catalog->scope, stages[i], search);
-	if (!status && !search->found && catalog->scope->foreign)
+	if (!status && !search->found && catalog->scope->foreign) {
 		status = search_scope(resolver, catalog->host_scope, SCOPE_SYSFS, search);
+		/* That this machine's msr or power lacks an event says nothing of another's. */
+		if (!resolver->drafts.count && is_known_elsewhere(search->stem))
+			search->found = NULL;
+	}
 	if (!status && !search->found)
 		return add_unknown_pmu(resolver, search);
 	if (status || resolver->drafts.count)

@@ -1,5 +1,4 @@
 /* From a parsed formula to one over events alone. */
-
 #include "base/text.h"
 #include "metric/node.h"
 
@@ -22,7 +21,7 @@ static enum pmuinfo_status compile_node(struct compiler *compiler, const struct 
 
 static enum pmuinfo_status add_number(struct compiler *compiler, double number, uint32_t *out)
 {
-	struct node node = { .op = OP_NUMBER, .value.number = number };
+	struct node node = { .op = OP_NUMBER, .value = value_of(number) };
 
 	return tree_add(&compiler->tree, node, out, compiler->err);
 }

@@ -29,7 +29,10 @@ struct formula_scope {
 	struct formula_source (*find_metric)(struct formula_scope *scope, const char *name);
 	/* Tells the name cache-misses from the difference cycles-instructions. */
 	bool (*is_event)(struct formula_scope *scope, const char *name);
-	/* Never asked about a branch that a constant condition rules out. */
+	/*
+	 * Never asked about a branch that a constant condition rules out. The answer NaN means "not
+	 * known", and rules out none.
+	 */
 	enum pmuinfo_status (*ask)(struct formula_scope *scope, enum formula_fact fact,
 				   const char *argument, double *out, struct pmuinfo_error *err);
 };

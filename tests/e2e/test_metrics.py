@@ -18,7 +18,7 @@ def evaluate(formula, value_of):
         return re.sub(r"^cpu(_core|_atom)?@(.*)@$", r"\2", word.replace("\\", "")).lower()
 
     python = WORD.sub(lambda word: f"value_of({plain(word[0])!r})", formula)
-    return eval(python, {"value_of": value_of, "d_ratio": lambda a, b: a / b if b else 0})
+    return eval(python, {"value_of": value_of, "d_ratio": lambda a, b: a / b})
 
 
 def vendor_metrics(folder, pmu=""):
@@ -178,6 +178,17 @@ class BuiltIn(MetricTest):
         for part in "ex_ret_ops / pipeline-slots", "ls_not_halted_cyc", "pmu-db", "%":
             self.assertIn(part, text)
 
+    def test_another_models_metric_does_not_depend_on_this_machine(self):
+        self.write("db/metrics.csv", "name,formula\n"
+                   "mine,(cycles if #smt_on else instructions) / #system_tsc_freq / #slots\n"
+                   "smis,msr@smi@\n")
+        self.write("root/sys/bus/event_source/devices/msr/type", "9\n")
+        self.write("root/sys/bus/event_source/devices/msr/events/tsc", "config=0\n")
+        for name, events in ("mine", "cycles instructions"), ("smis", "msr/smi/"):
+            [row] = self.pmuinfo("show", "--model", "haswell", "--sysroot", self.dir / "root",
+                                 "--format", "csv", name).csv()
+            self.assertEqual((row["events"], row["note"]), (events, ""))
+
     def test_words_filter_the_list(self):
         text = self.pmuinfo("list", "--metrics", "--model", "skylake", "tlb").stdout
         self.assertIn("dtlb-mpki", text)
@@ -237,16 +248,14 @@ class Imported(MetricTest):
     def test_the_other_tables_resolve_or_say_what_is_missing(self):
         self.pmuinfo("import", support.need_data("vendor-events"))
         # But for the first, these are events that only a machine's own sysfs has.
-        missing = r"cpu= term|no event '(aperf|energy-pkg|cycles-t|el-start|smi)'|event 'TSC'"
+        missing = r"cpu= term|no event '(cycles-t|el-start)'|event 'TSC'"
         for model, count, most_missing in [("zen3", 13, 0), ("zen4", 73, 0), ("neoverse-n1", 31, 0),
                                            ("graniterapids", 56, 1), ("skylake", 222, 8),
                                            ("alderlake", 332, 22)]:
             rows = self.pmuinfo("list", "--metrics", "--model", model, "--format", "csv").csv()
             rows = [row for row in rows if not row["source"].startswith("pmu-db")]
             self.assertEqual(len(rows), count)
-            # Only Intel's CPUs report the rate of their time-stamp counter.
-            notes = [row["note"] for row in rows if not row["events"] and row["note"]
-                     and not row["note"].startswith("#system_tsc_freq")]
+            notes = [row["note"] for row in rows if not row["events"] and row["note"]]
             self.assertLessEqual(len(notes), most_missing, notes)
             for note in notes:
                 self.assertRegex(note, missing)

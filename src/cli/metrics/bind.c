@@ -95,17 +95,13 @@ static bool is_event(struct formula_scope *scope, const char *name)
 static enum pmuinfo_status ask_has_event(struct bind_scope *state, const char *name, double *out,
 					 struct pmuinfo_error *err)
 {
-	struct catalog_cpu cpu = { 0 };
 	struct request request = { 0 };
-	enum pmuinfo_status status = catalog_cpu(state->binder->facts.catalog, &cpu, err);
 
-	if (status)
-		return status;
 	if (resolve(state, name, &request, NULL) == PMUINFO_ERR_NO_MEMORY)
 		return error_no_memory(err);
 	*out = 0;
 	for (size_t i = 0; i < request.n_events; i++)
-		if (cpu.foreign || !request.events[i].refusal)
+		if (state->binder->facts.foreign || !request.events[i].refusal)
 			*out = 1;
 	if (*out == 0 && !state->absent)
 		state->absent = arena_strdup(&state->arena, name);
@@ -135,11 +131,12 @@ static enum pmuinfo_status ask(struct formula_scope *scope, enum formula_fact fa
 		state->binding->whole_machine = true;
 		*out = (double)request.n_events;
 		return status;
-	default:
+	case FACT_SCALE:
 		/* An unknown event matters only if it is still an input at the end. */
 		*out = resolve(state, argument, &request, NULL) ? 1 : request.events[0].scale;
-		return PMUINFO_OK;
+		break;
 	}
+	return PMUINFO_OK;
 }
 
 static enum pmuinfo_status resolve_inputs(struct bind_scope *state, struct pmuinfo_error *err)
@@ -149,7 +146,9 @@ static enum pmuinfo_status resolve_inputs(struct bind_scope *state, struct pmuin
 	/* The vendors' "... if has_event(x) else 0" would pass for a measured 0. */
 	if (!formula_n_inputs(binding->formula) && state->absent &&
 	    !metric_def_is_typed(binding->def))
-		return error_set(err, PMUINFO_ERR_UNSUPPORTED, 0, "this machine has no event '%s'",
+		return error_set(err, PMUINFO_ERR_UNSUPPORTED, 0, "%s no event '%s'",
+				 state->binder->facts.foreign ? "the model's tables have"
+							      : "this machine has",
 				 state->absent);
 	for (size_t i = 0; i < formula_n_inputs(binding->formula); i++) {
 		struct request *request = array_push(&binding->inputs);

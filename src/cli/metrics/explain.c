@@ -131,6 +131,7 @@ static enum pmuinfo_status explainer_open(struct explainer *explainer, struct ho
 		.table = TABLE_OF(metric_columns),
 	};
 	status = catalog_cpu(catalog, &explainer->cpu, err);
+	explainer->binder.facts.foreign = explainer->cpu.foreign;
 	return status ? status : metric_library_load(&explainer->binder.library, catalog, err);
 }
 

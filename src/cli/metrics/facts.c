@@ -1,5 +1,6 @@
 #include "cli/metrics/facts.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "base/nearest.h"
@@ -9,8 +10,6 @@
 #include "host/sysfs.h"
 #include "host/tsc.h"
 #include "model/cpu_model.h"
-
-#define MIDR_VERSION_MASK UINT64_C(0x00f0000f)
 
 enum literal {
 	LITERAL_NUM_CPUS,
@@ -121,9 +120,11 @@ static enum pmuinfo_status read_literal(struct facts *facts, enum literal litera
 {
 	enum pmuinfo_status status = PMUINFO_OK;
 
-	if (literal == LITERAL_SLOTS)
-		return read_slots(facts, out, err);
-	if (literal == LITERAL_HAS_PMEM) {
+	if (facts->foreign) {
+		*out = NAN;
+	} else if (literal == LITERAL_SLOTS) {
+		status = read_slots(facts, out, err);
+	} else if (literal == LITERAL_HAS_PMEM) {
 		*out = sysfs_access(facts->host, F_OK, "/sys/firmware/acpi/tables/NFIT") == 0;
 	} else if (literal == LITERAL_SYSTEM_TSC_FREQ) {
 		*out = (double)tsc_frequency_hz(facts->host);
@@ -191,8 +192,8 @@ enum pmuinfo_status facts_is_cpu(struct facts *facts, const char *id, bool *out,
 		return error_set(err, PMUINFO_ERR_UNSUPPORTED, 0,
 				 "strcmp_cpuid_str() needs the CPU's id, which is not known");
 	if (number_parse_hex(id, &wanted) && number_parse_hex(cpu.id, &midr))
-		*out = !((wanted ^ midr) & ~MIDR_VERSION_MASK) &&
-		       (midr & MIDR_VERSION_MASK) >= (wanted & MIDR_VERSION_MASK);
+		*out = !((wanted ^ midr) & ~MIDR_VARIANT_AND_REVISION) &&
+		       (midr & MIDR_VARIANT_AND_REVISION) >= (wanted & MIDR_VARIANT_AND_REVISION);
 	else
 		*out = cpu_model_has_cpuid(&model, cpu.id);
 	return PMUINFO_OK;

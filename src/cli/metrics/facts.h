@@ -6,15 +6,19 @@
 #include "model/target.h"
 #include "model/topology.h"
 
-/* Start with the first three members, which are borrowed. */
+/* Start with the first four members. The pointers are borrowed. */
 struct facts {
 	struct host *host;
 	struct catalog *catalog;
 	const struct target *target; /* NULL stands for a command */
-	struct topology topology;    /* read when first needed */
+	bool foreign; /* the catalog is of another CPU, of whose machine nothing is known */
+	struct topology topology; /* read when first needed */
 };
 
-/* *whole_machine is set, and never cleared, by a number that is wrong for part of the machine. */
+/*
+ * NaN for a foreign CPU. *whole_machine is set, and never cleared, by a number that is wrong for
+ * part of the machine.
+ */
 enum pmuinfo_status facts_literal(struct facts *facts, const char *name, double *out,
 				  bool *whole_machine, struct pmuinfo_error *err);
 

@@ -15,8 +15,8 @@ bool metric_def_is_typed(const struct metric_def *def)
 
 bool metric_def_is_imported(const struct metric_def *def)
 {
-	return !metric_def_is_typed(def) && !text_equal(def->origin.source, "pmu-db") &&
-	       !text_equal(def->origin.source, "user");
+	return !metric_def_is_typed(def) && !text_equal(def->origin.source, DB_SOURCE_INSTALLED) &&
+	       !text_equal(def->origin.source, DB_SOURCE_USER);
 }
 
 /* Copies the first name of a list of groups, and returns the rest of the list. */

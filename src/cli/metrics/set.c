@@ -1,15 +1,10 @@
 #include "cli/metrics/set.h"
 
 #include "base/text.h"
+#include "catalog/generic.h"
 #include "cli/metrics/bind.h"
 
 #define APART_NOTE "its events did not share a group, so they cover different spans of time"
-
-static const char *const time_names[] = {
-	[TOOL_DURATION_TIME] = "duration_time",
-	[TOOL_USER_TIME] = "user_time",
-	[TOOL_SYSTEM_TIME] = "system_time",
-};
 
 struct metric_set {
 	struct binder binder;
@@ -17,7 +12,7 @@ struct metric_set {
 	struct metrics metrics;
 	struct request_sets inputs; /* by metric */
 	struct request_sets groups;
-	bool needs_time[ARRAY_SIZE(time_names)];
+	bool needs_time[TOOL_SYSTEM_TIME + 1]; /* by enum tool_event */
 	struct pmuinfo_error first_problem;
 	struct arena arena;
 };
@@ -28,6 +23,11 @@ static const char *const topdown_groups[] = { "topdown", "TopdownL1", "PipelineL
 bool metric_set_wanted(const struct args *args)
 {
 	return args_flag(args, "metrics") || args_flag(args, "topdown");
+}
+
+static const char *time_name(uint64_t tool_event)
+{
+	return generic_find_code(GENERIC_TYPE_TOOL, tool_event)->name;
 }
 
 static bool same_events(const struct request *a, const struct request *b)
@@ -67,7 +67,7 @@ static const char *place_input(struct metric_set *set, const struct request *inp
 
 	if (input->events->pmu->kind == PMU_TOOL) {
 		set->needs_time[input->events->attr.config] = true;
-		return time_names[input->events->attr.config];
+		return time_name(input->events->attr.config);
 	}
 	if (index == set->requests->count && !array_append(set->requests, *input))
 		return NULL;
@@ -336,11 +336,11 @@ enum pmuinfo_status metric_set_add_times(struct metric_set *set, struct pmuinfo_
 
 	/* Even a constant needs some row to follow. */
 	set->needs_time[TOOL_DURATION_TIME] |= set->metrics.count && !set->requests->count;
-	for (size_t i = TOOL_DURATION_TIME; !status && i < ARRAY_SIZE(time_names); i++) {
+	for (size_t i = TOOL_DURATION_TIME; !status && i < ARRAY_SIZE(set->needs_time); i++) {
 		array_for_each(request, set->requests)
-			set->needs_time[i] &= !text_equal(request->name, time_names[i]);
+			set->needs_time[i] &= !text_equal(request->name, time_name(i));
 		if (set->needs_time[i])
-			status = catalog_resolve(set->binder.facts.catalog, time_names[i],
+			status = catalog_resolve(set->binder.facts.catalog, time_name(i),
 						 set->requests, err);
 	}
 	return status;
