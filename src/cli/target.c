@@ -221,6 +221,29 @@ void target_choice_release(struct target_choice *choice)
 	arena_free(&choice->arena);
 }
 
+static const char *skip_slashes(const char *path)
+{
+	return path + strspn(path, "/");
+}
+
+static bool cgroup_holds(const char *outer, const char *inner)
+{
+	const char *rest = text_after(skip_slashes(inner), skip_slashes(outer));
+
+	return rest && (!*rest || *rest == '/' || text_ends_with(outer, "/"));
+}
+
+/* A name and an absolute path cannot be compared as text, so such a pair might overlap. */
+bool target_cgroups_may_overlap(const struct target *target)
+{
+	array_for_each(a, &target->cgroups)
+		array_for_each(b, &target->cgroups)
+			if (a != b && (cgroup_holds(*a, *b) ||
+				       (text_after(*a, "/sys/") && !text_after(*b, "/sys/"))))
+				return true;
+	return false;
+}
+
 enum pmuinfo_status target_follow(const struct target *target, struct run *run,
 				  struct pmuinfo_error *err)
 {

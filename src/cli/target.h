@@ -35,6 +35,9 @@ enum pmuinfo_status target_choose(struct target_choice *choice, const struct arg
 				  struct pmuinfo_error *err);
 void target_choice_release(struct target_choice *choice);
 
+/* True if one may lie within another, so that their counts cannot be added up. */
+bool target_cgroups_may_overlap(const struct target *target);
+
 /* Makes the run end with the attached tasks. */
 enum pmuinfo_status target_follow(const struct target *target, struct run *run,
 				  struct pmuinfo_error *err);

@@ -114,6 +114,16 @@ class Commands(Comparing):
             result = self.compare("-r", 1, "--fail-if", rule, "true", "true", status=2)
             self.assertIn(message, result.stderr)
 
+    def test_a_command_that_the_kernel_will_not_let_us_watch_is_no_zero(self):
+        support.need_unprivileged_counting()
+        self.write("unreadable", WORK.read_bytes(), 0o111)
+        rows = self.rows("-r", 2, "true", "./unreadable", unprivileged=True)
+        self.assertEqual(rows.row("page-faults", position=2)["status"], "denied")
+
+    def test_each_rank_writes_a_file_of_its_own(self):
+        self.compare("-r", 2, "-o", "ab.csv", "true", "true", env={"PMI_RANK": 3, "PMI_SIZE": 4})
+        self.assertEqual(os.listdir(self.dir), ["ab.3.csv"])
+
     def test_common_slips_get_a_hint(self):
         self.write("old", "#!/bin/sh\n", mode=0o755)
         for args, hint in ((["a.csv", "b.csv"], "--results"), (["--", "true", "-l"], "quote each"),
@@ -187,6 +197,11 @@ class Results(Comparing):
         both = self.saved("a.csv", [100, 100], "partial", note="user and kernel time together: x")
         short = self.saved("b.csv", [200, 200], "partial", note="misses late threads")
         self.assertRegex(self.compare("--results", both, short).stdout, r"A +~100\.0.*\n.*B +>=200")
+
+    def test_a_name_too_many_is_refused(self):
+        files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
+        result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)
+        self.assertIn("more names than commands", result.stderr)
 
     def test_lost_precision_is_named(self):
         files = self.saved("a.csv", [1234567890123] * 2), self.saved("b.csv", ["1.23457E+12"] * 2)

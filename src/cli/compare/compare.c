@@ -3,6 +3,7 @@
 #include "cli/compare/sources.h"
 #include "cli/compare/views.h"
 #include "cli/message.h"
+#include "cli/ranks.h"
 
 /* All zeros may be released. */
 struct compare_job {
@@ -11,38 +12,56 @@ struct compare_job {
 	struct gate_rules rules;
 	struct comparison comparison;
 	bool interrupted;
+	struct arena arena;
 };
+
+static enum pmuinfo_status check_names(const struct args *args, size_t n_commands,
+				       struct pmuinfo_error *err)
+{
+	if (args_count(args, "name") > n_commands)
+		return error_set(err, PMUINFO_ERR_INVALID, 0, "there are more names than commands");
+	return PMUINFO_OK;
+}
 
 static enum pmuinfo_status prepare(struct compare_job *job, struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status = output_choose(&job->output, job->args, FORMAT_TEXT, err);
+	struct rank rank = rank_read();
 
 	if (!status)
 		status = compare_check_output(&job->output, err);
 	if (!status)
 		status = gate_rules_parse(&job->rules, job->args, err);
-	if (!status && args_flag(job->args, "name") && !args_flag(job->args, "results") &&
-	    args_count(job->args, "name") > job->args->operands.count)
-		status = error_set(err, PMUINFO_ERR_INVALID, 0,
-				   "there are more names than commands");
+	if (!status)
+		status = ranks_name_output(&rank, &job->output, &job->arena, err);
 	return status ? status : output_open(&job->output, 0, err);
+}
+
+static enum pmuinfo_status fill(struct compare_job *job, struct pmuinfo_error *err)
+{
+	const struct args *args = job->args;
+	struct comparison *comparison = &job->comparison;
+
+	/* One saved comparison holds several commands. */
+	if (args_flag(args, "results"))
+		return compare_read_results(args, comparison, err)
+			       ?: check_names(args, comparison->candidates.count, err);
+	return check_names(args, args->operands.count, err)
+		       ?: compare_run_commands(args, &job->rules, comparison, &job->interrupted,
+					       err);
 }
 
 static enum pmuinfo_status gather(struct compare_job *job, struct pmuinfo_error *err)
 {
 	struct comparison *comparison = &job->comparison;
-	enum pmuinfo_status status =
-		args_flag(job->args, "results")
-			? compare_read_results(job->args, comparison, err)
-			: compare_run_commands(job->args, &job->rules, comparison,
-					       &job->interrupted, err);
+	enum pmuinfo_status status = fill(job, err);
 	size_t position = 0;
 
+	if (status)
+		return status;
 	array_for_each(candidate, &comparison->candidates)
 		candidate->name = args_next_value(job->args, "name", &position) ?: candidate->name;
-	if (!status)
-		status = gates_check_names(&job->rules, comparison, err);
-	return status ? status : comparison_judge(comparison, err);
+	return gates_check_names(&job->rules, comparison, err) ?: comparison_judge(comparison, err);
 }
 
 /* What must not go unseen because the result is in a file, or is read by a script. */
@@ -89,5 +108,6 @@ enum pmuinfo_status cmd_compare(const struct args *args, int *exit_status,
 	output_release(&job.output);
 	gate_rules_release(&job.rules);
 	comparison_free(&job.comparison);
+	arena_free(&job.arena);
 	return status;
 }

@@ -9,26 +9,40 @@
 /* A change of exactly the limit passes, however its arithmetic was rounded. */
 #define ROUNDING_PERCENT 1e-9
 
+/* "2%", "+2 %" or "-2%". It changes the text. */
+static bool parse_percent(char *text, double *out)
+{
+	text = text_trim(text);
+	if (!text_ends_with(text, "%"))
+		return false;
+	text[strlen(text) - 1] = '\0';
+	return number_parse_real(text_trim(*text == '+' ? text + 1 : text), out);
+}
+
+/* Takes a copy of the rule's text apart. The limit of a fall may come with or without its minus. */
+static bool split_rule(struct gate_rule *rule, char *copy)
+{
+	char *sign = strpbrk(copy, "<>");
+	double percent;
+
+	if (!sign || !parse_percent(sign + 1, &percent))
+		return false;
+	rule->direction = *sign == '>' ? 1 : -1;
+	rule->limit_percent = fabs(percent);
+	*sign = '\0';
+	rule->name = text_trim(copy);
+	return *rule->name && (percent >= 0 || rule->direction < 0);
+}
+
 static enum pmuinfo_status parse_rule(struct gate_rule *rule, const char *text, struct arena *arena,
 				      struct pmuinfo_error *err)
 {
-	char *name = arena_strdup(arena, text), *limit;
-	size_t length = strcspn(text, "<>");
-	bool ok = text[length];
+	char *copy = arena_strdup(arena, text);
 
-	if (!name)
+	if (!copy)
 		return error_no_memory(err);
-	name[length] = '\0';
-	limit = text_trim(name + length + ok);
-	*rule = (struct gate_rule){ text, text_trim(name), text[length] == '>' ? 1 : -1, 0 };
-	ok = ok && *rule->name && text_ends_with(limit, "%");
-	if (ok) {
-		limit[strlen(limit) - 1] = '\0';
-		ok = number_parse_real(text_trim(limit + (*limit == '+')), &rule->limit_percent) &&
-		     (rule->limit_percent >= 0 || rule->direction < 0);
-		rule->limit_percent = fabs(rule->limit_percent);
-	}
-	if (ok)
+	rule->text = text;
+	if (split_rule(rule, copy))
 		return PMUINFO_OK;
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "--fail-if cannot read '%s'", text);
 	error_hint(err, "write 'instructions>2%%' for a rise or 'ipc<-2%%' for a fall, in quotes");
@@ -110,6 +124,13 @@ enum pmuinfo_status gates_check_names(const struct gate_rules *rules,
 	return status;
 }
 
+static const char *why_no_value(const struct run_series *series)
+{
+	if (!series->has_rows)
+		return "it is absent from the file";
+	return series->note ?: count_status_name(series->status);
+}
+
 static const char *why_undecided(const struct measure *measure, size_t index, struct arena *arena)
 {
 	const struct run_series *base = measure->series.items, *other = base + index;
@@ -119,7 +140,7 @@ static const char *why_undecided(const struct measure *measure, size_t index, st
 	if (!missing->summary.n)
 		return arena_printf(arena, "%s has no value: %s",
 				    candidate_letter((size_t)(missing - base)).text,
-				    !missing->has_rows ? "it is absent from the file" : missing->note ?: count_status_name(missing->status));
+				    why_no_value(missing));
 	if (!obstacle && (base->status == COUNT_PARTIAL) != (other->status == COUNT_PARTIAL))
 		obstacle = "one value is partial and the other is not";
 	return obstacle ? arena_printf(arena, "between A and %s, %s", candidate_letter(index).text,

@@ -1,26 +1,16 @@
 /* A round runs every command once. Whatever drifts meanwhile thus touches them all alike. */
 #include "analysis/metric_rows.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "cli/compare/contestant.h"
+#include "cli/compare/run_files.h"
+#include "cli/compare/schedule.h"
 #include "cli/compare/sources.h"
 #include "cli/message.h"
 #include "cli/origin.h"
 #include "cli/stat/failures.h"
 #include "cli/stat/simulate.h"
 #include "host/identity.h"
-#include "render/comparison_words.h"
-
-#define BUDGET_PER_COMMAND_NS (2 * NS_PER_S)
-#define FEWEST_DEFAULT_ROUNDS 5
-#define PROGRESS_NS (100 * NS_PER_MS)
-#define BAR_WIDTH 20
-
-struct schedule {
-	uint64_t n_warmups;
-	uint64_t min_rounds, max_rounds;
-	uint64_t budget_ns; /* 0 for none */
-};
+#include "host/program.h"
 
 /* All zeros may be released. */
 struct contest {
@@ -38,35 +28,9 @@ struct contest {
 
 	struct record_sink collector;
 	struct record_sink *metrics; /* feeds the collector; or NULL */
-	size_t current;
-	uint64_t n_rounds; /* that have been measured */
-	bool warming;
-	bool checked;
-	uint64_t began_ns, shown_ns;
+	size_t current;		     /* the contestant that runs */
+	bool has_checked_events;
 };
-
-static enum pmuinfo_status plan_schedule(struct contest *contest, struct pmuinfo_error *err)
-{
-	const struct args *args = contest->args;
-	struct schedule *schedule = &contest->schedule;
-	bool simulated = contest->events.simulated;
-	enum pmuinfo_status status;
-
-	*schedule = (struct schedule){ !simulated, 2, STAT_MAX_RUNS, 0 };
-	if (!args_flag(args, "repeat") && !args_flag(args, "budget")) {
-		schedule->min_rounds = FEWEST_DEFAULT_ROUNDS;
-		schedule->max_rounds = simulated ? 1 : STAT_MAX_RUNS;
-		schedule->budget_ns = BUDGET_PER_COMMAND_NS * args->operands.count;
-	}
-	status = args_uint(args, "warmup", 0, STAT_MAX_RUNS, &schedule->n_warmups, err);
-	if (!status)
-		status = args_uint(args, "repeat", 1, STAT_MAX_RUNS, &schedule->max_rounds, err);
-	if (!status)
-		status = args_duration(args, "budget", NS_PER_S, &schedule->budget_ns, err);
-	if (!status && args_flag(args, "budget") && !schedule->budget_ns)
-		return error_set(err, PMUINFO_ERR_INVALID, 0, "--budget must be more than 0");
-	return status;
-}
 
 static enum pmuinfo_status collect(struct record_sink *sink, const struct record *record,
 				   struct pmuinfo_error *err)
@@ -104,15 +68,24 @@ static void count_gated_events(struct contest *contest)
 	}
 }
 
+/* One plan serves all the commands, so it is made for one that cannot be counted, if any. */
+static const char *const *command_to_plan_for(const struct contest *contest)
+{
+	array_for_each(contestant, &contest->contestants)
+		if (program_bars_inspection(contestant->words.argv.items[0]))
+			return contestant->words.argv.items;
+	return contest->contestants.items[0].words.argv.items;
+}
+
 static enum pmuinfo_status choose_events(struct contest *contest, struct pmuinfo_error *err)
 {
-	const struct shell_words *first = &contest->contestants.items[0].words;
+	struct target_choice *choice = &contest->options.choice;
 	struct stat_events *events = &contest->events;
 	enum pmuinfo_status status = stat_options_parse(&contest->options, contest->args, err);
 
-	contest->options.choice.command = first->argv.items;
-	contest->options.choice.target.program = first->argv.items[0];
-	contest->options.choice.timing.wait_children = args_flag(contest->args, "wait-children");
+	choice->command = command_to_plan_for(contest);
+	choice->target.program = choice->command[0];
+	choice->timing.wait_children = args_flag(contest->args, "wait-children");
 	/* This format asks for none of stat's times and rates. */
 	if (!status)
 		status = stat_events_choose(events, &contest->host, contest->args,
@@ -172,7 +145,8 @@ static enum pmuinfo_status open_contest(struct contest *contest, struct pmuinfo_
 	if (!status)
 		status = choose_events(contest, err);
 	if (!status)
-		status = plan_schedule(contest, err);
+		status = schedule_parse(&contest->schedule, contest->args,
+					contest->events.simulated, err);
 	if (!status)
 		status = describe(contest, err);
 	if (!status)
@@ -189,32 +163,6 @@ static enum pmuinfo_status open_contest(struct contest *contest, struct pmuinfo_
 		.sink = contest->metrics ? contest->metrics : &contest->collector,
 	};
 	return signals_catch(&session->signals, err) ?: session_open(session, err);
-}
-
-static void show_progress(struct contest *contest)
-{
-	const struct schedule *schedule = &contest->schedule;
-	uint64_t now_ns = host_clock_ns(&contest->host), spent_ns = now_ns - contest->began_ns;
-	double rounds = (double)contest->n_rounds, done = rounds / (double)schedule->max_rounds;
-	const char *line = contest->contestants.items[contest->current].line;
-	struct number_text letter = candidate_letter(contest->current);
-
-	if (now_ns - contest->shown_ns < PROGRESS_NS || !contest->files.errors)
-		return;
-	contest->shown_ns = now_ns;
-	if (contest->warming || !contest->n_rounds) {
-		message_progress("%s  %s %s", contest->warming ? "warming up" : "round 1",
-				 letter.text, line);
-		return;
-	}
-	if (schedule->budget_ns)
-		done = MAX(done, MIN((double)spent_ns / (double)schedule->budget_ns,
-				     rounds / (double)schedule->min_rounds));
-	done = MIN(done, 1);
-	message_progress(
-		"[%-*.*s] round %s, %.0f s left  %s %s", BAR_WIDTH, (int)(done * BAR_WIDTH),
-		"====================", number_grouped(contest->n_rounds + 1).text,
-		(double)spent_ns * (1 - done) / done / (double)NS_PER_S, letter.text, line);
 }
 
 static enum pmuinfo_status check_gated_event(const struct contest *contest, size_t request,
@@ -242,7 +190,7 @@ static enum pmuinfo_status check_events(struct contest *contest, struct pmuinfo_
 	const struct stat_events *events = &contest->events;
 	enum pmuinfo_status status = PMUINFO_OK;
 
-	contest->checked = true;
+	contest->has_checked_events = true;
 	simulate_advise(&contest->session, contest->args, &contest->advice);
 	ledger_advise(contest->session.ledger, &contest->advice);
 	for (size_t i = 0; !status && i < events->requests.count; i++)
@@ -301,40 +249,53 @@ static enum pmuinfo_status keep_run(struct contest *contest, struct pmuinfo_erro
 	contestant->n_failures += contest->session.exit_status != 0;
 	if (!status)
 		status = session_send_totals(&contest->session, err);
-	if (!status && contest->n_rounds == 0)
+	if (!status && contest->schedule.n_rounds == 0)
 		status = gates_check_names(contest->rules, contest->comparison, err);
 	return status;
 }
 
-static enum pmuinfo_status run_once(struct contest *contest, struct pmuinfo_error *err)
+static enum pmuinfo_status run_pass(struct contest *contest, unsigned int pass,
+				    struct pmuinfo_error *err)
 {
-	const struct shell_words *words = &contest->contestants.items[contest->current].words;
 	struct session *session = &contest->session;
-	enum pmuinfo_status status = PMUINFO_OK;
-	unsigned int n_passes = session->engine ? engine_plan(session->engine)->n_passes : 1;
+	enum pmuinfo_status status = run_files_reset(&contest->files, err);
 
-	show_progress(contest);
-	session->launch.argv = words->argv.items;
-	session->launch.environment = words->settings.items;
-	contest->options.choice.target.program = words->argv.items[0];
-	for (unsigned int pass = 0; !status && !session->cut_short && pass < n_passes; pass++) {
-		status = run_files_reset(&contest->files, err)
-				 ?: session_prepare(session, pass, err);
-		if (!status && session->engine && !contest->checked)
-			status = check_events(contest, err);
-		if (!status)
-			status = session_measure_pass(session, err);
-		if (status && !session->cut_short)
-			run_files_show_errors(&contest->files);
-		else if (session->exit_status && !session->cut_short &&
-			 !args_flag(contest->args, "ignore-failure"))
-			status = refuse_failure(contest, err);
-	}
+	if (!status)
+		status = session_prepare(session, pass, err);
+	if (!status && session->engine && !contest->has_checked_events)
+		status = check_events(contest, err);
+	if (!status)
+		status = session_measure_pass(session, err);
 	if (session->cut_short)
 		return PMUINFO_OK;
-	if (status)
+	if (status) {
+		run_files_show_errors(&contest->files);
 		contestant_explain_failure(&contest->contestants.items[contest->current], err);
-	return status || contest->warming ? status : keep_run(contest, err);
+		return status;
+	}
+	if (session->exit_status && !args_flag(contest->args, "ignore-failure"))
+		return refuse_failure(contest, err);
+	return PMUINFO_OK;
+}
+
+static enum pmuinfo_status run_once(struct contest *contest, struct pmuinfo_error *err)
+{
+	const struct contestant *contestant = &contest->contestants.items[contest->current];
+	struct session *session = &contest->session;
+	enum pmuinfo_status status = PMUINFO_OK;
+
+	/* With --show-output, the command has the screen. */
+	if (contest->files.errors)
+		schedule_show_progress(&contest->schedule, host_clock_ns(&contest->host),
+				       contest->current, contestant->line);
+	session->launch.argv = contestant->words.argv.items;
+	session->launch.environment = contestant->words.settings.items;
+	for (unsigned int pass = 0;
+	     !status && !session->cut_short && pass < session_n_passes(session); pass++)
+		status = run_pass(contest, pass, err);
+	if (status || session->cut_short || contest->schedule.warming)
+		return status;
+	return keep_run(contest, err);
 }
 
 /* Each round starts one command later, so that none always follows the same other. */
@@ -344,33 +305,27 @@ static enum pmuinfo_status run_round(struct contest *contest, struct pmuinfo_err
 	enum pmuinfo_status status = PMUINFO_OK;
 
 	for (size_t i = 0; !status && !contest->session.cut_short && i < count; i++) {
-		contest->current = (contest->n_rounds + i) % count;
+		contest->current = (contest->schedule.n_rounds + i) % count;
 		status = run_once(contest, err);
 	}
 	return status;
 }
 
-static bool wants_round(struct contest *contest)
-{
-	const struct schedule *schedule = &contest->schedule;
-
-	if (contest->session.cut_short || contest->n_rounds >= schedule->max_rounds)
-		return false;
-	return !schedule->budget_ns || contest->n_rounds < schedule->min_rounds ||
-	       host_clock_ns(&contest->host) - contest->began_ns < schedule->budget_ns;
-}
-
 static enum pmuinfo_status run_rounds(struct contest *contest, struct pmuinfo_error *err)
 {
+	struct schedule *schedule = &contest->schedule;
 	enum pmuinfo_status status = PMUINFO_OK;
 
-	contest->warming = true;
-	for (uint64_t i = 0; !status && i < contest->schedule.n_warmups; i++)
+	schedule->warming = true;
+	for (uint64_t i = 0; !status && i < schedule->n_warmups; i++)
 		status = run_round(contest, err);
-	contest->warming = false;
-	contest->began_ns = host_clock_ns(&contest->host);
-	for (; !status && wants_round(contest); contest->n_rounds++)
+	schedule->warming = false;
+	schedule->began_ns = host_clock_ns(&contest->host);
+	while (!status && !contest->session.cut_short &&
+	       schedule_wants_round(schedule, host_clock_ns(&contest->host))) {
 		status = run_round(contest, err);
+		schedule->n_rounds++;
+	}
 	message_progress_end();
 	return status;
 }

@@ -63,37 +63,45 @@ static size_t width_of(const char *text)
 	return terminal_width_of(text_or_empty(text));
 }
 
+/* Returns the height of the highest bin, and at least 1. */
+static size_t fill_bins(const struct run_series *series, const struct measure_scale *scale,
+			size_t *bins, size_t n_bins)
+{
+	size_t most = 1;
+
+	array_for_each(value, &series->values) {
+		double share = (*value - scale->min) / (scale->max - scale->min);
+		size_t bin;
+
+		if (isnan(share) || share < 0 || share > 1)
+			continue;
+		bin = MIN((size_t)(share * (double)n_bins), n_bins - 1);
+		bins[bin]++;
+		most = MAX(most, bins[bin]);
+	}
+	return most;
+}
+
 /* A histogram, over the range that all the measure's commands cover, less outliers. */
 static const char *draw_shape(struct layout *layout, const struct measure *measure,
 			      const struct run_series *series)
 {
 	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	static const char *const marks[] = { ".", ".", ":", ":", "+", "+", "#", "#" };
+	const char *const *bars = layout->terminal->utf8 ? blocks : marks;
 	struct measure_scale scale = measure_scale(measure, series);
-	size_t bins[MOST_BINS] = { 0 }, n_bins = layout->n_bins, most = 1;
-	char shape[MOST_BINS * sizeof("█")], *next = shape;
+	size_t bins[MOST_BINS] = { 0 }, n_bins = layout->n_bins, most;
+	char shape[MOST_BINS * sizeof("█")] = "", *next = shape;
 
 	if (series->summary.n < 2 || !series->values.count || !isfinite(scale.max - scale.min) ||
 	    scale.max == scale.min)
 		return NULL;
-	array_for_each(value, &series->values) {
-		double place = (*value - scale.min) / (scale.max - scale.min) * (double)n_bins;
-		size_t *bin = place >= 0 && place <= (double)n_bins
-				      ? &bins[MIN((size_t)place, n_bins - 1)]
-				      : NULL;
-
-		if (bin && ++*bin > most)
-			most = *bin;
-	}
-	for (size_t i = 0; i < n_bins; i++) {
-		size_t level = bins[i] ? (bins[i] * ARRAY_SIZE(blocks) - 1) / most : 0;
-
-		next = stpcpy(next, !bins[i]		     ? " "
-				    : layout->terminal->utf8 ? blocks[level]
-							     : marks[level]);
-	}
-	while (next > shape && next[-1] == ' ')
-		*--next = '\0';
+	most = fill_bins(series, &scale, bins, n_bins);
+	while (n_bins && !bins[n_bins - 1])
+		n_bins--;
+	for (size_t i = 0; i < n_bins; i++)
+		next = stpcpy(next,
+			      bins[i] ? bars[(bins[i] * ARRAY_SIZE(blocks) - 1) / most] : " ");
 	return arena_strdup(&layout->arena, shape);
 }
 

@@ -1,6 +1,5 @@
 #include "cli/stat/session.h"
 
-#include "base/text.h"
 #include "cli/message.h"
 #include "cli/stat/simulate.h"
 #include "engine/machine.h"
@@ -22,26 +21,27 @@ static struct count common_for(const struct session *session, bool left_orphans,
 {
 	struct count common = session->common;
 
-	if (left_orphans)
+	if (left_orphans) {
+		common.status = COUNT_PARTIAL;
 		common.note = "the command left processes running, and what they did afterwards is "
 			      "missing (--wait-children waits for them)";
-	else if (joined_late)
+	} else if (joined_late) {
+		common.status = COUNT_PARTIAL;
 		common.note = "a process of the program started meanwhile, and what it did before "
 			      "it was found is missing";
-	if (common.note)
-		common.status = COUNT_PARTIAL;
-	else if (!run_progress(session->run).enabled_ns && !session->times.elapsed_ns)
-		common.note = "counting had not begun";
-	else if (session->options->choice.app && !session->app.has_found)
-		common.note = "no process of the program has been found";
-	if (common.note && !common.status)
+	} else if (!run_progress(session->run).enabled_ns && !session->times.elapsed_ns) {
 		common.status = COUNT_NOT_SCHEDULED;
+		common.note = "counting had not begun";
+	} else if (session->options->choice.app && !session->app.has_found) {
+		common.status = COUNT_NOT_SCHEDULED;
+		common.note = "no process of the program has been found";
+	}
 	return common;
 }
 
 static struct count common_for_totals(const struct session *session)
 {
-	return common_for(session, session->n_orphans, session->joined_ns);
+	return common_for(session, session->n_orphans > 0, session->joined_ns > 0);
 }
 
 /* Of the last read. */
@@ -83,29 +83,6 @@ static enum pmuinfo_status on_enable(struct run_driver *driver, bool on, struct 
 	return on ? engine_enable(session->engine, err) : engine_disable(session->engine, err);
 }
 
-static const char *skip_slashes(const char *path)
-{
-	return path + strspn(path, "/");
-}
-
-static bool cgroup_holds(const char *outer, const char *inner)
-{
-	const char *rest = text_after(skip_slashes(inner), skip_slashes(outer));
-
-	return rest && (!*rest || *rest == '/' || text_ends_with(outer, "/"));
-}
-
-/* A name and an absolute path cannot be compared as text, so such a pair might overlap. */
-static bool cgroups_may_overlap(const struct strings *cgroups)
-{
-	array_for_each(a, cgroups)
-		array_for_each(b, cgroups)
-			if (a != b && (cgroup_holds(*a, *b) ||
-				       (text_after(*a, "/sys/") && !text_after(*b, "/sys/"))))
-				return true;
-	return false;
-}
-
 static enum pmuinfo_status open_ledger(struct session *session, struct pmuinfo_error *err)
 {
 	struct ledger_options options = {
@@ -114,7 +91,7 @@ static enum pmuinfo_status open_ledger(struct session *session, struct pmuinfo_e
 		.ratios = session->events->ratios,
 		.omit_idle = session->options->choice.target.every_task,
 		.merge_boxes = session->merge_boxes,
-		.cgroups_overlap = cgroups_may_overlap(&session->options->choice.target.cgroups),
+		.cgroups_overlap = target_cgroups_may_overlap(&session->options->choice.target),
 	};
 	enum pmuinfo_status status = PMUINFO_OK;
 
@@ -159,6 +136,11 @@ enum pmuinfo_status session_open(struct session *session, struct pmuinfo_error *
 	return PMUINFO_OK;
 }
 
+unsigned int session_n_passes(const struct session *session)
+{
+	return session->engine ? engine_plan(session->engine)->n_passes : 1;
+}
+
 static void end_pass(struct session *session)
 {
 	run_free(session->run);
@@ -199,6 +181,31 @@ static enum pmuinfo_status attach_to_app(struct session *session, struct pmuinfo
 		      : app_join_first(&session->app, session->signals, joiner_of(session), err);
 }
 
+static void begin_run(struct session *session)
+{
+	if (session->ledger)
+		ledger_clear(session->ledger);
+	session->times = (struct ledger_times){ 0 };
+	session->exit_status = 0;
+	session->n_orphans = 0;
+	session->joined_ns = 0;
+}
+
+/* Leaves the command held, if there is one. */
+static enum pmuinfo_status spawn(struct session *session, struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = PMUINFO_OK;
+
+	if (session->events->simulated)
+		return simulate_spawn(session, err);
+	engine_close_for_rerun(session->engine);
+	if (session->options->regions)
+		status = regions_prepare(session, err);
+	if (status || !session->launch.argv)
+		return status;
+	return child_spawn(&session->launch, &session->child, err);
+}
+
 enum pmuinfo_status session_prepare(struct session *session, unsigned int pass,
 				    struct pmuinfo_error *err)
 {
@@ -207,31 +214,17 @@ enum pmuinfo_status session_prepare(struct session *session, unsigned int pass,
 				       .signals = session->signals,
 				       .driver = &session->driver,
 				       .timing = choice->timing };
-	enum pmuinfo_status status = PMUINFO_OK;
+	enum pmuinfo_status status;
 
 	end_pass(session);
-	if (session->engine)
-		engine_close_for_rerun(session->engine);
 	session->pass = pass;
 	session->reported_ns = 0;
-	if (pass == 0) {
-		if (session->ledger)
-			ledger_clear(session->ledger);
-		session->times = (struct ledger_times){ 0 };
-		session->exit_status = 0;
-		session->n_orphans = 0;
-		session->joined_ns = 0;
-	}
-	if (session->options->regions)
-		status = regions_prepare(session, err);
-	if (session->events->simulated)
-		status = simulate_spawn(session, err);
-	else if (!status && session->launch.argv)
-		status = child_spawn(&session->launch, &session->child, err);
+	if (pass == 0)
+		begin_run(session);
+	status = spawn(session, err);
 	options.child = session->child;
-	if (status)
-		return status;
-	status = run_new(&options, &session->run, err);
+	if (!status)
+		status = run_new(&options, &session->run, err);
 	if (!status && session->engine)
 		status = engine_open(session->engine, pass,
 				     session->child ? child_pid(session->child) : -1, err);
@@ -292,7 +285,6 @@ enum pmuinfo_status session_report(struct session *session, struct record_sink *
 		status = ledger_add(session->ledger, session->engine, false, err);
 	if (!status)
 		status = send_rows(session, &common, &times, sink, err);
-
 	ledger_clear(session->ledger);
 	return status;
 }
@@ -357,10 +349,9 @@ enum pmuinfo_status session_measure_pass(struct session *session, struct pmuinfo
 
 enum pmuinfo_status session_measure(struct session *session, struct pmuinfo_error *err)
 {
-	unsigned int n_passes = session->engine ? engine_plan(session->engine)->n_passes : 1;
 	enum pmuinfo_status status = session_measure_pass(session, err);
 
-	while (!status && !session->cut_short && session->pass + 1 < n_passes) {
+	while (!status && !session->cut_short && session->pass + 1 < session_n_passes(session)) {
 		status = session_prepare(session, session->pass + 1, err);
 		if (!status)
 			status = session_measure_pass(session, err);

@@ -61,6 +61,9 @@ struct engine_opts session_engine_opts(const struct session *session);
 /* Plans the groups. */
 enum pmuinfo_status session_open(struct session *session, struct pmuinfo_error *err);
 
+/* Of each run. */
+unsigned int session_n_passes(const struct session *session);
+
 /* A command that is still running is terminated. Closes the events, so show the results first. */
 void session_release(struct session *session);
 
