@@ -131,6 +131,17 @@ class Fake(support.TestCase):
         self.assertIn("user mode only", lost["note"])
         self.assertNotIn("status", asked)
 
+    def test_what_perfs_columns_would_hide_is_told_once(self):
+        events = ["-e", "task-clock:u,cpu-clock:u,cycles", "-x,"]
+        told = "some values are partial: user and kernel time together"
+        *rows, comment = self.fake("zen4", *events).stderr.splitlines()
+        self.assertEqual([row.split(",")[2] for row in rows], events[1].split(","))
+        self.assertRegex(comment, f"^# {told}")
+        self.assertRegex(self.fake("zen4", *events, "-o", "out").stderr,
+                         f"^pmuinfo: warning: {told}.*\n$")
+        self.assertNotIn("#", self.read("out"))
+        self.assertNotIn("#", self.fake("zen4", "-x,", user="unprivileged").stderr)
+
     def test_perfs_dialects_keep_a_metric_that_has_no_total(self):
         text = self.fake("alder-lake", "--topdown", "-M", "ipc", "-x,").stderr
         self.assertIn(",40.000,%  cpu_core/retiring/\n", text)

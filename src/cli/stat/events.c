@@ -90,8 +90,7 @@ static enum pmuinfo_status drop_plain_notes(struct stat_events *events, struct p
 	return PMUINFO_OK;
 }
 
-/* Whatever reads the rows tells them apart by name, and would take a repeat for more of the same.
- */
+/* Readers tell rows apart by name, and would take a repeat for more of the same. */
 static enum pmuinfo_status number_repeats(struct stat_events *events, struct pmuinfo_error *err)
 {
 	struct requests *requests = &events->requests;

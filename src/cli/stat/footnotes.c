@@ -24,6 +24,14 @@ static struct footnote *find_note(struct footnotes *footnotes, const char *cause
 	return note;
 }
 
+static void give_number(struct footnotes *footnotes, struct footnote *note)
+{
+	if (array_append(&footnotes->numbered, (size_t)(note - footnotes->notes.items)))
+		note->number = (unsigned int)footnotes->numbered.count;
+	else
+		footnotes->arena.failed = true;
+}
+
 struct number_text footnotes_refer(struct footnotes *footnotes, const struct count *row)
 {
 	struct number_text marks = { "" };
@@ -37,7 +45,7 @@ struct number_text footnotes_refer(struct footnotes *footnotes, const struct cou
 		if (!note)
 			break;
 		if (!note->number)
-			note->number = ++footnotes->n_numbered;
+			give_number(footnotes, note);
 		snprintf(marks.text + used, sizeof(marks.text) - used, "%s[%u]", used ? "" : " ",
 			 note->number);
 		cause = end ? end + strlen(COUNT_NOTE_SEPARATOR) : NULL;
@@ -59,10 +67,12 @@ void footnotes_add_absent(struct footnotes *footnotes, const struct count *row)
 
 static bool is_new_hint(const struct footnotes *footnotes, const struct footnote *note)
 {
+	if (!note->hint)
+		return false;
 	array_for_each(other, &footnotes->notes)
 		if (other->told && text_equal(other->hint, note->hint))
 			return false;
-	return note->hint != NULL;
+	return true;
 }
 
 static void print_note(struct footnotes *footnotes, struct footnote *note,
@@ -100,10 +110,8 @@ void footnotes_print(struct footnotes *footnotes, const struct terminal *termina
 {
 	if (footnotes->notes.count)
 		fputc('\n', terminal->stream);
-	for (unsigned int number = 1; number <= footnotes->n_numbered; number++)
-		array_for_each(note, &footnotes->notes)
-			if (note->number == number)
-				print_note(footnotes, note, terminal);
+	array_for_each(index, &footnotes->numbered)
+		print_note(footnotes, &footnotes->notes.items[*index], terminal);
 	array_for_each(note, &footnotes->notes)
 		if (!note->number)
 			print_note(footnotes, note, terminal);
@@ -114,6 +122,7 @@ void footnotes_release(struct footnotes *footnotes)
 	array_for_each(note, &footnotes->notes)
 		buffer_free(&note->absent);
 	array_free(&footnotes->notes);
+	array_free(&footnotes->numbered);
 	intern_free(&footnotes->causes);
 	arena_free(&footnotes->arena);
 }

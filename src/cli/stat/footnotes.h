@@ -17,9 +17,9 @@ struct footnote {
 
 struct footnotes {
 	struct intern causes;
-	ARRAY(struct footnote) notes; /* by the cause's number */
-	unsigned int n_numbered;
-	struct arena arena; /* `failed` tells of any failed allocation */
+	ARRAY(struct footnote) notes; /* in the order of `causes` */
+	ARRAY(size_t) numbered;	      /* indexes of notes, from [1] on */
+	struct arena arena;	      /* `failed` tells of any failed allocation */
 };
 
 /* The marks that lead to the row's notes, such as " [1][3]". */

@@ -48,7 +48,7 @@ struct live {
 
 static void remember(struct series *series, uint64_t frame, double value)
 {
-	if (frame - series->n_frames > HISTORY && frame > series->n_frames)
+	if (frame > series->n_frames + HISTORY)
 		series->n_frames = frame - HISTORY;
 	while (series->n_frames < frame)
 		series->history[series->n_frames++ % HISTORY] = NAN;
@@ -63,7 +63,7 @@ static struct series *find_series(struct live *live, const struct count *row)
 	const char *label = arena_printf(&arena, "%s%s%s", row->event, *place ? ", " : "", place);
 	uint32_t number = label ? intern_add_text(&live->labels, label) : INTERN_NONE;
 
-	live->label_width = MAX(live->label_width, (int)strlen(text_or_empty(label)));
+	live->label_width = MAX(live->label_width, (int)terminal_width_of(text_or_empty(label)));
 	arena_free(&arena);
 	if (number < live->series.count)
 		return &live->series.items[number];
@@ -129,11 +129,12 @@ static void end_line(struct live *live, const struct terminal *terminal)
 static void draw_series(struct live *live, const struct terminal *terminal, uint32_t number)
 {
 	const struct series *series = &live->series.items[number];
+	const char *label = intern_text(&live->labels, number);
 	int room = (int)terminal->width - live->label_width - live->unit_width - VALUE_WIDTH -
 		   RATIO_WIDTH - 8;
 
-	terminal_print(terminal, TONE_PLAIN, "  %-*s", live->label_width,
-		       intern_text(&live->labels, number));
+	terminal_print(terminal, TONE_PLAIN, "  %s", label);
+	terminal_pad(terminal, (size_t)live->label_width - terminal_width_of(label));
 	terminal_print(terminal, series->value.tone ? series->value.tone : TONE_STRONG, " %*s",
 		       VALUE_WIDTH, series->value.text);
 	terminal_print(terminal, TONE_PLAIN, " %-*s  ", live->unit_width, series->unit.text);
@@ -212,7 +213,6 @@ static enum pmuinfo_status live_put(struct record_sink *sink, const struct recor
 static enum pmuinfo_status live_finish(struct record_sink *sink, struct pmuinfo_error *err)
 {
 	struct live *live = container_of(sink, struct live, sink);
-
 	enum pmuinfo_status status = erase(live, err);
 
 	return status ? status : record_sink_finish(live->next, err);

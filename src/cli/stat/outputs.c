@@ -7,6 +7,7 @@
 #include "analysis/profile_collect.h"
 #include "analysis/repeats.h"
 #include "base/text.h"
+#include "cli/stat/caveats.h"
 #include "cli/stat/live.h"
 #include "cli/stat/text.h"
 #include "cli/stat/textfile.h"
@@ -21,7 +22,9 @@ static enum pmuinfo_status choose_dialect(struct stat_outputs *outputs, const st
 	struct output *output = &outputs->output;
 	enum format wanted = separator ? FORMAT_PERF_CSV : FORMAT_PERF_JSONL;
 
-	outputs->separator = text_equal(separator, "\\t") ? "\t" : separator ? separator : ",";
+	outputs->separator = separator ?: ",";
+	if (text_equal(separator, "\\t"))
+		outputs->separator = "\t";
 	if (!separator && !args_flag(args, "json-output"))
 		return PMUINFO_OK;
 	if (!*outputs->separator)
@@ -84,7 +87,7 @@ enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const stru
 	return PMUINFO_OK;
 }
 
-bool stat_outputs_truncate(const struct stat_outputs *outputs)
+bool stat_outputs_would_truncate(const struct stat_outputs *outputs)
 {
 	struct stat file;
 
@@ -146,10 +149,11 @@ static enum pmuinfo_status open_writer(struct stat_outputs *outputs,
 	}
 }
 
-enum pmuinfo_status stat_outputs_push(struct stat_outputs *outputs, struct record_sink *filter,
-				      struct pmuinfo_error *err)
+/* Takes over a filter that feeds the present head, and makes it the head. */
+static enum pmuinfo_status push(struct stat_outputs *outputs, struct record_sink *filter,
+				struct pmuinfo_error *err)
 {
-	if (!array_append(&outputs->sinks, filter)) {
+	if (!array_append(&outputs->filters, filter)) {
 		record_sink_free(filter);
 		return error_no_memory(err);
 	}
@@ -157,39 +161,44 @@ enum pmuinfo_status stat_outputs_push(struct stat_outputs *outputs, struct recor
 	return PMUINFO_OK;
 }
 
+/* The rows pass them in the reverse order. */
+static enum pmuinfo_status add_filters(struct stat_outputs *outputs,
+				       const struct stat_options *options,
+				       const struct stat_events *events, struct pmuinfo_error *err)
+{
+	const struct output *output = &outputs->output;
+	enum pmuinfo_status status = PMUINFO_OK;
+	struct record_sink *filter = NULL;
+
+	if (output->format == FORMAT_PERF_CSV)
+		status = caveats_sink_new(output, outputs->head, &filter, err)
+				 ?: push(outputs, filter, err);
+	if (!status && options->n_runs)
+		status =
+			repeats_sink_new(outputs->head, &filter, err) ?: push(outputs, filter, err);
+	if (!status && options->live && terminal_describe(stderr, STDERR_FILENO).interactive)
+		status = live_sink_new(outputs->head, !output->terminal.interactive, &filter, err)
+				 ?: push(outputs, filter, err);
+	if (!status && events->metrics && metric_set_metrics(events->metrics)->count)
+		status = metric_rows_add(metric_set_metrics(events->metrics), outputs->head,
+					 &filter, err)
+				 ?: push(outputs, filter, err);
+	return status;
+}
+
 enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 				      const struct stat_options *options,
 				      const struct stat_events *events, struct pmuinfo_error *err)
 {
-	struct output *output = &outputs->output;
-	struct record_sink *filter;
-	enum pmuinfo_status status = output_open(output, outputs->file_flags, err);
+	enum pmuinfo_status status = output_open(&outputs->output, outputs->file_flags, err);
 
 	if (!status)
 		status = open_writer(outputs, events, err);
-
 	if (status)
 		return status;
 	outputs->flusher = (struct record_sink){ .put = flusher_put, .finish = flusher_finish };
 	outputs->head = &outputs->flusher;
-
-	if (options->n_runs) {
-		status = repeats_sink_new(outputs->head, &filter, err);
-		if (!status)
-			status = stat_outputs_push(outputs, filter, err);
-	}
-	if (!status && options->live && terminal_describe(stderr, STDERR_FILENO).interactive) {
-		status = live_sink_new(outputs->head, !output->terminal.interactive, &filter, err);
-		if (!status)
-			status = stat_outputs_push(outputs, filter, err);
-	}
-	if (!status && events->metrics && metric_set_metrics(events->metrics)->count) {
-		status = metric_rows_add(metric_set_metrics(events->metrics), outputs->head,
-					 &filter, err);
-		if (!status)
-			status = stat_outputs_push(outputs, filter, err);
-	}
-	return status;
+	return add_filters(outputs, options, events, err);
 }
 
 enum pmuinfo_status stat_outputs_commit(struct stat_outputs *outputs, struct pmuinfo_error *err)
@@ -201,9 +210,9 @@ enum pmuinfo_status stat_outputs_commit(struct stat_outputs *outputs, struct pmu
 
 void stat_outputs_release(struct stat_outputs *outputs)
 {
-	array_for_each(sink, &outputs->sinks)
-		record_sink_free(*sink);
-	array_free(&outputs->sinks);
+	array_for_each(filter, &outputs->filters)
+		record_sink_free(*filter);
+	array_free(&outputs->filters);
 	record_sink_free(outputs->writer);
 	outputs->head = outputs->writer = NULL;
 	output_release(&outputs->output);

@@ -13,8 +13,8 @@ struct stat_outputs {
 	unsigned int file_flags;
 
 	/* Once open. */
-	struct record_sink *head;	   /* takes the rows; a flush reaches the file */
-	ARRAY(struct record_sink *) sinks; /* all that is owned */
+	struct record_sink *head; /* takes the rows; a flush reaches the file */
+	ARRAY(struct record_sink *) filters;
 	struct record_sink flusher;
 	struct record_sink *writer;
 };
@@ -25,16 +25,12 @@ enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const stru
 					struct pmuinfo_error *err);
 
 /* True if opening empties a file that is there, and so had better wait until all else is ready. */
-bool stat_outputs_truncate(const struct stat_outputs *outputs);
+bool stat_outputs_would_truncate(const struct stat_outputs *outputs);
 
 /* Borrows the events. */
 enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 				      const struct stat_options *options,
 				      const struct stat_events *events, struct pmuinfo_error *err);
-
-/* Takes over a filter that feeds the present head, and makes it the head. */
-enum pmuinfo_status stat_outputs_push(struct stat_outputs *outputs, struct record_sink *filter,
-				      struct pmuinfo_error *err);
 
 /* Finishes the sinks, and puts the file in its place. */
 enum pmuinfo_status stat_outputs_commit(struct stat_outputs *outputs, struct pmuinfo_error *err);

@@ -188,7 +188,7 @@ static enum pmuinfo_status check_failures(struct stat_job *job, struct pmuinfo_e
 static enum pmuinfo_status prepare(struct stat_job *job, struct pmuinfo_error *err)
 {
 	struct session *session = &job->session;
-	bool open_last = stat_outputs_truncate(&job->outputs);
+	bool open_last = stat_outputs_would_truncate(&job->outputs);
 	enum pmuinfo_status status = describe(job, err);
 
 	if (!status)

@@ -16,8 +16,7 @@ static const struct column columns[] = {
 /* What a narrow terminal goes without, each with those before it. */
 enum thrift {
 	THRIFT_NONE,
-	THRIFT_CAVEATS, /* the value's mark stands for its status, and a note for its share of time
-			 */
+	THRIFT_CAVEATS, /* a mark stands for the status, and a note for the share of time */
 	THRIFT_RATIOS,
 };
 

@@ -1,0 +1,15 @@
+/* perf's columns have no place for a status, so what they would hide is said beside them. */
+#ifndef PMUINFO_CLI_STAT_CAVEATS_H
+#define PMUINFO_CLI_STAT_CAVEATS_H
+
+#include "cli/output.h"
+#include "model/record.h"
+
+/*
+ * A filter ahead of the writer of perf-csv. It tells each cause once, after the lines that it
+ * concerns: in a warning or, if the output is standard error too, in a comment. Borrows the output.
+ */
+enum pmuinfo_status caveats_sink_new(const struct output *output, struct record_sink *next,
+				     struct record_sink **out, struct pmuinfo_error *err);
+
+#endif
