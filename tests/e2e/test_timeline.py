@@ -56,6 +56,20 @@ class Writing(support.TestCase):
                                       ("not-scheduled", 100_000_000, 200_000_000)])
             self.assertEqual(errors, [])
 
+    def test_nested_arguments_stay_nested(self):
+        args = {"o": {"l": [[1, 2], {"k": "x"}], "n": 3}, "flat": 4}
+        self.write("a.json", chrome({"ph": "X", "name": "a", "ts": 1, "dur": 5, "args": args}))
+        self.pmuinfo("convert", "a.json", "-o", "a.pftrace")
+        rows, errors = trace_processor(
+            self, "a.pftrace",
+            "select key, flat_key, display_value from args where key like 'debug%' order by 1", ERRORS)
+        self.assertEqual(rows, [("debug.flat", "debug.flat", "4"),
+                                ("debug.o.l[0][0]", "debug.o.l", "1"),
+                                ("debug.o.l[0][1]", "debug.o.l", "2"),
+                                ("debug.o.l[1].k", "debug.o.l.k", "x"),
+                                ("debug.o.n", "debug.o.n", "3")])
+        self.assertEqual(errors, [])
+
     def test_intervals_add_up_to_the_total(self):
         support.need_counting()
         counts = self.stat("-I", 10, "-e", "page-faults", "--", support.WORK, "touch", 20_000)

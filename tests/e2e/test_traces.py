@@ -90,6 +90,14 @@ class ChromeJson(TraceTest):
         [only] = self.events((self.dir / "a.pftrace").read_bytes())
         self.assertEqual((only["name"], only["args"]), (name, flat | {"late": 1}))
 
+    def test_keys_that_only_look_like_paths_survive(self):
+        keys = ["", ".", "a", "a.", "a.b", "a..b", "[0]", "b[1]", "b[0]", "c[2]", "c[3].d", "c[01]",
+                "d[0]x", "e[999999]", "f[0]", "f.g", "h[3]", "i" + ".j" * 63, "k" + ".l" * 99]
+        args = {key: i for i, key in enumerate(keys)}
+        self.write("a.json", chrome({"ph": "i", "ts": 1, "args": args}))
+        self.pmuinfo("convert", "a.json", "-o", "a.pftrace")
+        self.assertEqual(self.events((self.dir / "a.pftrace").read_bytes())[0]["args"], args)
+
     def test_what_is_not_read_is_counted(self):
         self.summary(chrome({"ph": "s", "ts": 1}, {"ph": "f", "ts": 1}, {"ph": "O", "ts": 1},
                             {"ph": "X", "ts": 1}, {"ph": "B", "ts": -1}, *NESTED))

@@ -11,6 +11,14 @@ enum {
 	INSTANT_PROCESS,
 };
 
+/* Fields of a TrackEvent that perfetto.proto leaves out. */
+enum {
+	FIELD_OLD_FLOW_IDS = 36,
+	FIELD_OLD_TERMINATING_FLOW_IDS = 42,
+	FIELD_FLOW_IDS = 47,
+	FIELD_TERMINATING_FLOW_IDS = 48,
+};
+
 static void put_value(struct reader *reader, struct sequence *sequence, uint64_t uuid,
 		      struct counter_value value)
 {
@@ -189,10 +197,10 @@ static void tally_unread_fields(struct reader *reader, const Perfetto__TrackEven
 
 	for (size_t i = 0; i < event->base.n_unknown_fields; i++) {
 		switch (event->base.unknown_fields[i].tag) {
-		case 36:
-		case 42:
-		case 47:
-		case 48:
+		case FIELD_OLD_FLOW_IDS:
+		case FIELD_OLD_TERMINATING_FLOW_IDS:
+		case FIELD_FLOW_IDS:
+		case FIELD_TERMINATING_FLOW_IDS:
 			trace_source_skip(&reader->source, "flow events");
 			break;
 		default:

@@ -48,8 +48,8 @@ static bool number(struct sequence_out *sequence, enum interned_kind kind, const
 	return index == n_known;
 }
 
-static uint64_t number_bytes(struct sequence_out *sequence, enum interned_kind kind,
-			     const void *bytes, size_t size)
+uint64_t sequence_out_bytes(struct sequence_out *sequence, enum interned_kind kind,
+			    const void *bytes, size_t size)
 {
 	uint64_t iid;
 
@@ -69,7 +69,7 @@ static uint64_t number_bytes(struct sequence_out *sequence, enum interned_kind k
 
 uint64_t sequence_out_text(struct sequence_out *sequence, enum interned_kind kind, const char *text)
 {
-	return number_bytes(sequence, kind, text, strlen(text));
+	return sequence_out_bytes(sequence, kind, text, strlen(text));
 }
 
 static uint64_t number_build_id(struct sequence_out *sequence, const char *hex)
@@ -81,7 +81,7 @@ static uint64_t number_build_id(struct sequence_out *sequence, const char *hex)
 	for (; size < sizeof(bytes) && hex[0] && hex[1]; hex += 2)
 		if (number_parse_hex((char[]){ hex[0], hex[1], '\0' }, &byte))
 			bytes[size++] = (uint8_t)byte;
-	return number_bytes(sequence, INTERNED_BUILD_ID, size ? bytes : (uint8_t *)"", size);
+	return sequence_out_bytes(sequence, INTERNED_BUILD_ID, size ? bytes : (uint8_t *)"", size);
 }
 
 static uint64_t number_module(struct sequence_out *sequence, const struct module *module)
@@ -96,7 +96,7 @@ static uint64_t number_module(struct sequence_out *sequence, const struct module
 		size_t size = strcspn(part, mapping.n_path_ids + 1 < MAX_PATH_PARTS ? "/" : "");
 
 		parts[mapping.n_path_ids++] =
-			number_bytes(sequence, INTERNED_PATH_PART, part, size);
+			sequence_out_bytes(sequence, INTERNED_PATH_PART, part, size);
 		part += size;
 	}
 	mapping.has_iid = true;

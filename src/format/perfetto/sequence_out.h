@@ -28,6 +28,8 @@ void sequence_out_put(struct sequence_out *sequence, Perfetto__Packet *packet);
 /* The text's number, which a packet of its own defines if it is new. */
 uint64_t sequence_out_text(struct sequence_out *sequence, enum interned_kind kind,
 			   const char *text);
+uint64_t sequence_out_bytes(struct sequence_out *sequence, enum interned_kind kind,
+			    const void *bytes, size_t size);
 
 /* A sequence of samples begins with their event. */
 void sequence_out_event(struct sequence_out *sequence, const struct sampled_event *event);

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "format/perfetto/sequence_out.h"
+#include "format/perfetto/annotations_out.h"
 
 struct open_slices {
 	ARRAY_MEMBERS(uint64_t); /* their ends, the innermost last */
@@ -11,8 +11,7 @@ struct writer {
 	ARRAY(struct sequence_out) samples; /* by sampled event, of the source at hand */
 	uint32_t n_sequences;
 	ARRAY(struct open_slices) open; /* by track */
-	ARRAY(Perfetto__Annotation) args;
-	ARRAY(Perfetto__Annotation *) arg_list;
+	struct annotations_out annotations;
 };
 
 static uint64_t uuid_of(uint32_t track)
@@ -87,51 +86,14 @@ static void end_slices(struct writer *writer, uint32_t track, uint64_t until_ns)
 	}
 }
 
-static void describe_arg(struct writer *writer, const struct slice_arg *arg,
-			 Perfetto__Annotation *out)
-{
-	perfetto__annotation__init(out);
-	SET_FIELD(out, name_iid, sequence_out_text(&writer->events, INTERNED_ARG_NAME, arg->key));
-	switch (arg->type) {
-	case ARG_NULL:
-		out->json_value = (char *)"null";
-		break;
-	case ARG_BOOL:
-		SET_FIELD(out, bool_value, arg->integer != 0);
-		break;
-	case ARG_INT:
-		SET_FIELD(out, int_value, arg->integer);
-		break;
-	case ARG_UINT:
-		SET_FIELD(out, uint_value, arg->natural);
-		break;
-	case ARG_POINTER:
-		SET_FIELD(out, pointer_value, arg->natural);
-		break;
-	case ARG_REAL:
-		SET_FIELD(out, double_value, arg->real);
-		break;
-	case ARG_TEXT:
-		out->string_value = (char *)arg->text;
-		break;
-	}
-}
-
 static bool put_slice(struct writer *writer, const struct slice *slice)
 {
 	Perfetto__TrackEvent event = PERFETTO__TRACK_EVENT__INIT;
 	struct sequence_out *sequence = &writer->events;
 	uint64_t category;
 
-	if (!array_reserve(&writer->args, slice->n_args) ||
-	    !array_reserve(&writer->arg_list, slice->n_args))
+	if (!annotations_out_fill(&writer->annotations, slice, &event))
 		return false;
-	for (size_t i = 0; i < slice->n_args; i++) {
-		writer->arg_list.items[i] = &writer->args.items[i];
-		describe_arg(writer, &slice->args[i], &writer->args.items[i]);
-	}
-	event.annotations = writer->arg_list.items;
-	event.n_annotations = slice->n_args;
 	if (slice->name)
 		SET_FIELD(&event, name_iid,
 			  sequence_out_text(sequence, INTERNED_EVENT_NAME, slice->name));
@@ -231,8 +193,7 @@ static void writer_free(struct record_sink *sink)
 	array_for_each(open, &writer->open)
 		array_free(open);
 	array_free(&writer->open);
-	array_free(&writer->args);
-	array_free(&writer->arg_list);
+	annotations_out_release(&writer->annotations);
 	free(writer);
 }
 
@@ -246,6 +207,7 @@ enum pmuinfo_status perfetto_writer_new(FILE *stream, struct record_sink **out,
 	writer->sink = (struct record_sink){ writer_put, writer_finish, writer_free };
 	writer->events.stream = stream;
 	writer->events.id = ++writer->n_sequences;
+	writer->annotations.sequence = &writer->events;
 	*out = &writer->sink;
 	return PMUINFO_OK;
 }
