@@ -37,8 +37,9 @@ static bool descends_from(pid_t pid, const struct idset *ancestors)
 	return false;
 }
 
-enum pmuinfo_status app_search_look(struct app_search *search, struct idset *found,
-				    struct pmuinfo_error *err)
+/* Events are inherited, so what a seen process has started is not new. */
+static enum pmuinfo_status look(struct app_search *search, struct idset *found,
+				struct pmuinfo_error *err)
 {
 	uint64_t began_ns = host_clock_ns(search->host), took_ns;
 	struct idset running = { 0 }, seen = { 0 };
@@ -68,11 +69,11 @@ enum pmuinfo_status app_search_look(struct app_search *search, struct idset *fou
 	return status;
 }
 
-enum pmuinfo_status app_search_first(struct app_search *search, struct signals *signals,
-				     struct idset *found, struct pmuinfo_error *err)
+static enum pmuinfo_status look_until_found(struct app_search *search, struct signals *signals,
+					    struct idset *found, struct pmuinfo_error *err)
 {
 	const struct target_choice *choice = search->choice;
-	enum pmuinfo_status status = app_search_look(search, found, err);
+	enum pmuinfo_status status = look(search, found, err);
 
 	if (status || found->count)
 		return status;
@@ -87,7 +88,7 @@ enum pmuinfo_status app_search_first(struct app_search *search, struct signals *
 		if (signals_await_stop(signals, WAITING_PERIOD_MS))
 			return error_set(err, PMUINFO_ERR_NOT_FOUND, 0,
 					 "stopped while waiting for '%s' to start", choice->app);
-		status = app_search_look(search, found, err);
+		status = look(search, found, err);
 	}
 	message_progress_end();
 	return status;
@@ -123,7 +124,7 @@ enum pmuinfo_status app_join_first(struct app_search *search, struct signals *si
 	while (!status && !n_joined) {
 		struct idset found = { 0 };
 
-		status = app_search_first(search, signals, &found, err);
+		status = look_until_found(search, signals, &found, err);
 		if (!status)
 			status = join(joiner, &found, &n_joined, err);
 		array_free(&found);
@@ -135,7 +136,7 @@ enum pmuinfo_status app_join_new(struct app_search *search, struct app_joiner jo
 				 size_t *n_joined, struct pmuinfo_error *err)
 {
 	struct idset found = { 0 };
-	enum pmuinfo_status status = app_search_look(search, &found, err);
+	enum pmuinfo_status status = look(search, &found, err);
 
 	if (!status)
 		status = join(joiner, &found, n_joined, err);

@@ -20,17 +20,6 @@ enum pmuinfo_status app_search_init(struct app_search *search, const struct targ
 				    struct host *host, struct pmuinfo_error *err);
 void app_search_release(struct app_search *search);
 
-/*
- * Looks once, and adds to `found` the processes that have not been seen, but for those that a seen
- * one started, since events are inherited. Sets next_look_ns so that looking stays cheap.
- */
-enum pmuinfo_status app_search_look(struct app_search *search, struct idset *found,
-				    struct pmuinfo_error *err);
-
-/* Looks until it has found some, if --wait-app allows that, or a signal comes. */
-enum pmuinfo_status app_search_first(struct app_search *search, struct signals *signals,
-				     struct idset *found, struct pmuinfo_error *err);
-
 /* What a process that is found is added to. */
 struct app_joiner {
 	struct engine *engine;
@@ -40,12 +29,14 @@ struct app_joiner {
 	void *context;
 };
 
-/* Searches as app_search_first() does, until some process has lived to be joined. In the background
- * it waits for none. */
+/*
+ * Looks until some process has lived to be joined, if --wait-app allows that, or a signal comes. In
+ * the background it waits for none.
+ */
 enum pmuinfo_status app_join_first(struct app_search *search, struct signals *signals,
 				   struct app_joiner joiner, struct pmuinfo_error *err);
 
-/* Looks once, and adds to *n_joined. */
+/* Looks once, and adds to *n_joined. Sets next_look_ns so that looking stays cheap. */
 enum pmuinfo_status app_join_new(struct app_search *search, struct app_joiner joiner,
 				 size_t *n_joined, struct pmuinfo_error *err);
 

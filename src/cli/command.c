@@ -69,3 +69,11 @@ const struct option_spec *command_find_option(const struct command *command, con
 				return spec;
 	return NULL;
 }
+
+bool option_group_has(const struct option_group *group, const struct option_spec *spec)
+{
+	for (const struct option_spec *own = group->options; own->name; own++)
+		if (own == spec)
+			return true;
+	return false;
+}

@@ -62,6 +62,8 @@ const struct option_group *command_group(const struct command *command, size_t i
 const struct option_spec *command_find_option(const struct command *command, const char *name,
 					      size_t length, char letter);
 
+bool option_group_has(const struct option_group *group, const struct option_spec *spec);
+
 /* -o, --format and --columns, which cli/output.h reads. */
 extern const struct option_group output_options;
 /* --sysroot. */

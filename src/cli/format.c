@@ -40,17 +40,30 @@ static size_t find_by_name(const char *name)
 	return i;
 }
 
-/* The length of the format's extension that the path has, or 0. */
-static size_t match_extension(size_t format, const char *path)
+/* Where the path has one of the format's extensions, or NULL. */
+static const char *match_extension(size_t format, const char *path)
 {
-	size_t path_length = strlen(path), length;
+	const char *extension = formats[format].extensions;
+	size_t path_length = strlen(path);
 
-	for (const char *at = formats[format].extensions; *at; at += length + (at[length] == ' ')) {
-		length = strcspn(at, " ");
-		if (path_length >= length && !strncasecmp(path + path_length - length, at, length))
-			return length;
+	while (*extension) {
+		size_t length = strcspn(extension, " ");
+
+		if (path_length >= length &&
+		    strncasecmp(path + path_length - length, extension, length) == 0)
+			return path + path_length - length;
+		extension += length + strspn(extension + length, " ");
 	}
-	return 0;
+	return NULL;
+}
+
+const char *format_extension_of(const char *path)
+{
+	const char *extension = NULL;
+
+	for (size_t i = 0; !extension && i < N_FORMATS; i++)
+		extension = match_extension(i, path);
+	return extension;
 }
 
 static size_t find_by_path(const char *path, enum format fallback)

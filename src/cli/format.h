@@ -16,10 +16,16 @@ enum format {
 
 #define FORMAT_BIT(name) BIT(FORMAT_##name)
 
+/* Those that output_table() writes. */
+#define TABLE_FORMATS (FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(MARKDOWN))
+
 const char *format_name(enum format format);
 
 /* True for those that would garble a terminal. */
 bool format_is_binary(enum format format);
+
+/* Where the path's extension starts, if it is that of a format, as ".pb.gz" is; or NULL. */
+const char *format_extension_of(const char *path);
 
 /* Adds the names of a set of formats, with commas. */
 void format_list(uint64_t set, struct buffer *out);

@@ -47,23 +47,21 @@ static void show_progress(struct tap *tap)
 				 (int)(100 * share), number_grouped(tap->n_records).text);
 }
 
-static void warn(const struct tap *tap, const char *text)
+PRINTF_LIKE(2, 3) static void warn(const struct tap *tap, const char *format, ...)
 {
-	if (tap->inputs->quiet)
+	const struct inputs *inputs = tap->inputs;
+	struct buffer text = { 0 };
+	va_list args;
+
+	if (inputs->quiet)
 		return;
-	if (tap->inputs->paths->count > 1 && !tap->inputs->cores.count)
-		message_warn("%s: %s", input_name(tap->inputs->input), text);
-	else
-		message_warn("%s", text);
-}
-
-static void warn_of_skipped(const struct tap *tap, const struct skipped *skipped)
-{
-	char text[256];
-
-	snprintf(text, sizeof(text), "skipped %s: %s", skipped->what,
-		 number_grouped(skipped->count).text);
-	warn(tap, text);
+	if (inputs->paths->count > 1 && !inputs->cores.count)
+		buffer_printf(&text, "%s: ", input_name(inputs->input));
+	va_start(args, format);
+	buffer_vprintf(&text, format, args);
+	va_end(args);
+	message_warn("%s", text.failed ? "out of memory" : buffer_text(&text));
+	buffer_free(&text);
 }
 
 static void watch(struct tap *tap, const struct record *record)
@@ -73,10 +71,11 @@ static void watch(struct tap *tap, const struct record *record)
 
 	switch (record->kind) {
 	case RECORD_NOTICE:
-		warn(tap, record->notice);
+		warn(tap, "%s", record->notice);
 		break;
 	case RECORD_SKIPPED:
-		warn_of_skipped(tap, record->skipped);
+		warn(tap, "skipped %s: %s", record->skipped->what,
+		     number_grouped(record->skipped->count).text);
 		break;
 	case RECORD_LOSS:
 		tap->loss.n_lost = add_saturating(tap->loss.n_lost, record->loss->n_lost);
@@ -85,7 +84,7 @@ static void watch(struct tap *tap, const struct record *record)
 		break;
 	case RECORD_PROFILE:
 		while ((warning = profile_next_warning(record->profile, &position)))
-			warn(tap, warning);
+			warn(tap, "%s", warning);
 		tap->n_results += record->profile->samples.count;
 		break;
 	case RECORD_ORIGIN:
@@ -116,18 +115,11 @@ static enum pmuinfo_status tap_put(struct record_sink *sink, const struct record
 
 static void warn_of_losses(const struct tap *tap)
 {
-	char text[160];
-
-	if (tap->loss.n_lost) {
-		snprintf(text, sizeof(text), "%s samples were lost",
-			 number_grouped(tap->loss.n_lost).text);
-		warn(tap, text);
-	}
-	if (tap->loss.n_throttled) {
-		snprintf(text, sizeof(text), "the kernel throttled sampling %s times",
-			 number_grouped(tap->loss.n_throttled).text);
-		warn(tap, text);
-	}
+	if (tap->loss.n_lost)
+		warn(tap, "%s samples were lost", number_grouped(tap->loss.n_lost).text);
+	if (tap->loss.n_throttled)
+		warn(tap, "the kernel throttled sampling %s times",
+		     number_grouped(tap->loss.n_throttled).text);
 }
 
 /* perf record --threads writes a folder, whose file "data" leads to the rest. */
@@ -185,21 +177,60 @@ static void close_file(struct inputs *inputs)
 	inputs->input = NULL;
 }
 
-static enum pmuinfo_status open_file(struct inputs *inputs, struct pmuinfo_error *err)
+static bool has_more(const struct inputs *inputs)
 {
-	enum pmuinfo_status status;
+	return inputs->ahead || inputs->n_opened < inputs->paths->count;
+}
 
+/* An empty file is no failure unless all are. */
+static bool can_pass_over(const struct inputs *inputs)
+{
+	const uint8_t *start;
+	size_t size;
+
+	return !inputs->live.feeds && (inputs->format || has_more(inputs)) &&
+	       !input_peek(inputs->input, 1, &start, &size, NULL) && !size;
+}
+
+/* Leaves inputs->input NULL if only empty files were left. */
+static enum pmuinfo_status open_next(struct inputs *inputs, struct pmuinfo_error *err)
+{
 	close_file(inputs);
 	inputs->input = inputs->ahead;
 	inputs->ahead = NULL;
-	status = inputs->input ? PMUINFO_OK : open_path(inputs, &inputs->input, err);
+	while (!inputs->input && has_more(inputs)) {
+		const char *path = inputs->paths->items[inputs->n_opened];
+		enum pmuinfo_status status = open_path(inputs, &inputs->input, err);
+
+		if (status || !can_pass_over(inputs))
+			return status;
+		close_file(inputs);
+		message_warn(INPUTS_EMPTY_WARNING, path);
+		if (!array_append(&inputs->empty_paths, path))
+			return error_no_memory(err);
+	}
+	return PMUINFO_OK;
+}
+
+static enum pmuinfo_status open_file(struct inputs *inputs, struct pmuinfo_error *err)
+{
+	size_t n_empty = inputs->empty_paths.count;
+	enum pmuinfo_status status = open_next(inputs, err);
+
+	if (status || !inputs->input)
+		return status;
 	if (inputs->live.feeds)
 		inputs->format = input_format_systemview();
-	else if (!status)
+	else
 		status = input_format_find(inputs->input, &inputs->format, err);
-	if (!status && inputs->format->content & CONTENT_SYSTEMVIEW)
-		status = open_cores(inputs, err);
-	return status;
+	if (status || !(inputs->format->content & CONTENT_SYSTEMVIEW))
+		return status;
+	/* A core's number is its place in the row, which leaving one out would change. */
+	if (inputs->empty_paths.count > n_empty)
+		return error_set(err, PMUINFO_ERR_FORMAT, 0,
+				 "'%s' is empty, and so cannot be the first core of a trace",
+				 inputs->empty_paths.items[n_empty]);
+	return open_cores(inputs, err);
 }
 
 enum pmuinfo_status inputs_open(struct inputs *inputs, const struct args *args,
@@ -279,13 +310,14 @@ static enum pmuinfo_status keep_damaged(struct inputs *inputs, struct record_sin
 					struct pmuinfo_error *err)
 {
 	char text[sizeof(err->message) + 64];
+	const struct record notice = { RECORD_NOTICE, .notice = text, .is_caveat = true };
 
 	if (!inputs->damage.status)
 		inputs->damage = *err;
 	else if (!inputs->quiet)
 		message_warn_error(err);
 	snprintf(text, sizeof(text), "%s; only what could be read is counted", err->message);
-	return record_put(sink, &(struct record){ .kind = RECORD_NOTICE, .notice = text }, err);
+	return record_put(sink, &notice, err);
 }
 
 static enum pmuinfo_status read_file(struct tap *tap, unsigned int contents,
@@ -322,9 +354,9 @@ enum pmuinfo_status inputs_read(struct inputs *inputs, unsigned int contents,
 			   .shown_ns = host_clock_ns(&inputs->host) };
 	enum pmuinfo_status status = read_file(&tap, contents, err);
 
-	while (!status && (inputs->ahead || inputs->n_opened < inputs->paths->count)) {
+	while (!status && has_more(inputs)) {
 		status = open_file(inputs, err);
-		if (!status)
+		if (!status && inputs->input)
 			status = read_file(&tap, contents, err);
 	}
 	message_progress_end();
@@ -346,5 +378,6 @@ void inputs_release(struct inputs *inputs)
 	input_free(inputs->ahead);
 	inputs->ahead = NULL;
 	live_release(&inputs->live);
+	array_free(&inputs->empty_paths);
 	array_free(&inputs->symbols.folders);
 }

@@ -7,6 +7,8 @@
 #include "cli/systemview/live.h"
 #include "symbol/symbolizer.h"
 
+#define INPUTS_EMPTY_WARNING "'%s' is empty, and was left out"
+
 /* All zeros may be released. It must not move once it is open. */
 struct inputs {
 	const struct args *args;
@@ -20,6 +22,7 @@ struct inputs {
 	struct input *input;
 	const struct input_format *format;
 	size_t n_opened;
+	struct strings empty_paths; /* passed over so far, as a killed job leaves them */
 
 	/* SystemView files in a row are one trace. `input` is then the first of its cores. */
 	ARRAY(struct input *) cores;

@@ -3,16 +3,9 @@
 #include "analysis/profile_collect.h"
 #include "analysis/profile_merge.h"
 #include "base/text.h"
+#include "cli/commands/analysis.h"
 #include "cli/message.h"
 #include "cli/systemview/results.h"
-#include "render/html/flame.h"
-
-enum pmuinfo_status pipeline_write_flame_graph(struct pipeline *pipeline,
-					       const struct profile_view *view,
-					       struct pmuinfo_error *err)
-{
-	return flame_graph_write(view, pipeline->output.stream, err);
-}
 
 static enum pmuinfo_status keep_profile(void *out, struct profile *profile,
 					struct pmuinfo_error *err UNUSED)
@@ -41,6 +34,8 @@ static enum pmuinfo_status load_profile(struct pipeline *pipeline, struct inputs
 		if (text_after(warning, PROFILE_MERGE_WARNING) ||
 		    text_after(warning, PROFILE_RANKS_WARNING))
 			message_warn("%s", warning);
+	array_for_each(path, &inputs->empty_paths)
+		profile_add_comment(out, PROFILE_WARNING INPUTS_EMPTY_WARNING, *path);
 	status = sites_check_size(out, err);
 	if (status) {
 		error_prefix(err, "%s", inputs->paths->items[0]);
@@ -147,18 +142,32 @@ static enum pmuinfo_status choose_result(struct pipeline *pipeline, const struct
 		return error_set(err, PMUINFO_ERR_INVALID, 0, "'%s' (%s) cannot be written as %s",
 				 input_name(pipeline->inputs.input), from->name, format_name(to));
 	pipeline->result = results;
-	if (results->write_view || results->make == systemview_make_result ||
-	    !profile_options_need_view(&pipeline->profile_options))
-		return PMUINFO_OK;
-	if (from->content & (CONTENT_COUNTS | CONTENT_COMPARISON))
-		return error_set(
-			err, PMUINFO_ERR_INVALID, 0,
-			"--event, --by and --no-inline are for profiles, and '%s' holds counts",
-			input_name(pipeline->inputs.input));
-	return error_set(err, PMUINFO_ERR_INVALID, 0,
-			 "%s keeps every event and frame, so --event, --by and --no-inline "
-			 "do not apply",
-			 format_name(to));
+	return PMUINFO_OK;
+}
+
+static bool is_obeyed(const struct pipeline *pipeline, const struct option_spec *spec)
+{
+	const struct result *result = pipeline->result;
+
+	if (option_group_has(&grouping_options, spec) || text_equal(spec->name, "base"))
+		return result->write_view;
+	if (option_group_has(&filter_options, spec))
+		return result->write_view || result->write_profile;
+	if (option_group_has(&top_row_options, spec))
+		return result->has_top_rows;
+	return !text_equal(spec->name, "columns") || BIT(pipeline->output.format) & TABLE_FORMATS;
+}
+
+static enum pmuinfo_status check_options(const struct pipeline *pipeline, struct pmuinfo_error *err)
+{
+	array_for_each(given, &pipeline->args->options)
+		if (!is_obeyed(pipeline, given->spec))
+			return error_set(err, PMUINFO_ERR_INVALID, 0,
+					 "--%s does not apply to '%s' (%s) as %s",
+					 given->spec->name, input_name(pipeline->inputs.input),
+					 pipeline->inputs.format->name,
+					 format_name(pipeline->output.format));
+	return PMUINFO_OK;
 }
 
 static enum pmuinfo_status run(struct pipeline *pipeline,
@@ -175,6 +184,8 @@ static enum pmuinfo_status run(struct pipeline *pipeline,
 		status = inputs_open(&pipeline->inputs, args, &args->operands, err);
 	if (!status)
 		status = choose_result(pipeline, results[output->format], err);
+	if (!status)
+		status = check_options(pipeline, err);
 	if (!status)
 		status = systemview_check_options(pipeline, err);
 	if (!status)

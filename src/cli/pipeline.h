@@ -19,7 +19,10 @@ struct pipeline {
 	const void *context; /* the command's own */
 };
 
-/* One way to write a format. Of a list, the first that fits the first file is taken. */
+/*
+ * One way to write a format. Of a list, the first that fits the first file is taken. Options that
+ * it cannot obey are refused: filters need a profile or a view, and -e, --by and --base a view.
+ */
 struct result {
 	unsigned int contents; /* what it can be made from; 0 ends a list */
 
@@ -36,6 +39,7 @@ struct result {
 					  const struct profile_view *view,
 					  struct pmuinfo_error *err);
 
+	bool has_top_rows; /* it obeys --tree, --callers, --order and the limits */
 	/* Unless NULL, whether the row fits the options too. */
 	bool (*applies)(const struct pipeline *pipeline);
 };
@@ -44,10 +48,5 @@ struct result {
 enum pmuinfo_status pipeline_run(const struct args *args,
 				 const struct result *const results[N_FORMATS], const void *context,
 				 int *exit_status, struct pmuinfo_error *err);
-
-/* A write_view for both commands. */
-enum pmuinfo_status pipeline_write_flame_graph(struct pipeline *pipeline,
-					       const struct profile_view *view,
-					       struct pmuinfo_error *err);
 
 #endif

@@ -112,13 +112,9 @@ void profile_options_release(struct profile_options *options)
 
 bool profile_options_any(const struct profile_options *options)
 {
-	return profile_options_need_view(options) || profile_filter_selects(&options->filter) ||
-	       options->filter.has_pattern[FRAMES_HIDE] || options->base.count;
-}
-
-bool profile_options_need_view(const struct profile_options *options)
-{
-	return options->events.count || options->grouping.label || options->grouping.no_inlines;
+	return options->events.count || options->grouping.label || options->grouping.no_inlines ||
+	       options->base.count || profile_filter_selects(&options->filter) ||
+	       options->filter.has_pattern[FRAMES_HIDE];
 }
 
 static bool add_series(struct profile_view *view, uint32_t type)

@@ -21,9 +21,6 @@ void profile_options_release(struct profile_options *options);
 
 bool profile_options_any(const struct profile_options *options);
 
-/* Whether any was given that only a view can obey. */
-bool profile_options_need_view(const struct profile_options *options);
-
 /*
  * Fills all but the titles. With no --event it has every event, the profile's default first.
  * The caller frees view->series either way.

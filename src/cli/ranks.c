@@ -59,10 +59,8 @@ static bool is_stream(const char *path)
 static const char *with_rank(const char *path, uint32_t rank, struct arena *arena)
 {
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-	const char *dot = strrchr(name, '.');
+	const char *dot = format_extension_of(name) ?: strrchr(name, '.');
 
-	if (text_ends_with(name, ".pb.gz"))
-		dot -= strlen(".pb");
 	if (!dot || dot == name)
 		dot = name + strlen(name);
 	return arena_printf(arena, "%.*s.%u%s", (int)(dot - path), path, rank, dot);

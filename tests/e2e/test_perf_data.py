@@ -108,6 +108,20 @@ class MadeUpRecordings(recordings.TestCase):
         self.stacks("-", input=data)
         self.assertRegex(self.result.stderr, r"(?s)7 samples were lost.* throttled\D* (1|once)")
 
+    def test_what_a_recording_lacks_survives_its_conversion_and_names_the_file_once(self):
+        self.write("cut.data", pipe(sample(1, 1), sample(1, 2))[:-1])
+        self.pmuinfo("convert", "cut.data", "-o", "whole.data", status=2)
+        self.pmuinfo("convert", "whole.data", "-o", "again.data")
+        warnings = self.pmuinfo("convert", "again.data", "whole.data", "-o", "sum.folded").stderr
+        self.assertRegex(warnings, r"warning: again.data: cut.data: .* only what could be read is counted")
+
+    def test_options_that_the_output_cannot_obey_are_refused(self):
+        self.write("perf.data", pipe(sample(1, 1)))
+        for *options, output in (["--hide", "x", "out.data"], ["--pid", 1, "out.pftrace"],
+                                 ["--by", "file", "out.pb.gz"], ["--columns", "x", "out.folded"]):
+            self.assertIn(f"{options[0]} does not apply to 'perf.data'",
+                          self.pmuinfo("convert", *options, "-o", output, status=2).stderr)
+
     def test_damage_gives_its_offset_and_cause_and_keeps_what_came_before(self):
         good = pipe(sample(1, 1), sample(1, 2))
         for damage, cause in [(sample(1, 3)[:-1], "ends within a record"),

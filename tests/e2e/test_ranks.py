@@ -125,10 +125,19 @@ class Report(support.TestCase):
         self.write(names[1], self.read(names[1]).splitlines(keepends=True)[0])
         self.assertIn("'1.csv' holds no counts", self.report(names)[1])
 
+    def test_an_empty_file_is_a_missing_rank_wherever_it_stands(self):
+        for lost, total in enumerate(["110", "101", "11"]):
+            names = self.save([event("x", 1)], [event("x", 10)], [event("x", 100)])
+            self.write(names[lost], "")
+            result = self.pmuinfo("report", "--format", "csv", *names)
+            self.assertEqual([(row["value"], row["status"]) for row in result.csv()], [(total, "partial")])
+            self.assertIn(f"'{names[lost]}' is empty", result.stderr)
+        self.assertIn("is empty", self.pmuinfo("report", names[2], names[2], status=2).stderr)
+
     def test_a_saved_sum_is_not_taken_for_one_process(self):
         self.pmuinfo("report", *self.save([event("x", 1)], [event("x", 2)]), "-o", "job.csv")
         self.assertIn("job.csv, all 2 ranks together", self.pmuinfo("report", "job.csv").stdout)
-        self.assertIn("are for profiles", self.pmuinfo("report", "-e", "x", "job.csv", status=2).stderr)
+        self.assertIn("--event does not apply", self.pmuinfo("report", "-e", "x", "job.csv", status=2).stderr)
 
     def test_regions_count_ranks_that_never_entered(self):
         names = self.save([event("x", 9), event("x", 6, region="a/b"), event("x", 2, region="io")],

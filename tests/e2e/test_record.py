@@ -81,7 +81,8 @@ class Sampling(recordings.TestCase):
             recorder.stdout.readline()
             recorder.send_signal(signal.SIGCONT)
             summary = self.finish(recorder).stderr
-            lost = int(re.search(r"(\d+) samples were lost.*copy less stack", summary)[1])
+            lost = int(re.search(r"(\d+) samples were lost", summary)[1])
+            self.assertRegex(summary, r"hint: each copies 16.0 KiB .* less often \(-c \d\d+\).*\(-m \d\d?M\)")
             self.assertGreater(lost, 400)
             # The record of the command's exit may be among them.
             self.assertIn(count(self.stacks(output)) + lost, (500, 501))
@@ -260,6 +261,19 @@ class Endings(recordings.TestCase):
         self.record("--", "./absent", status=127)
         self.assertEqual(os.listdir(self.dir), ["perf.data"])
         self.assertEqual(self.read("perf.data"), "earlier")
+
+    def test_a_recording_that_cannot_begin_leaves_the_last_one_in_place(self):
+        def forbid_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+        self.write("perf.data", "earlier")
+        self.finish(self.start(PMUINFO, "record", "true", preexec_fn=forbid_files), status=125)
+        self.assertEqual(os.listdir(self.dir), ["perf.data"])
+        self.assertEqual(self.read("perf.data"), "earlier")
+
+    def test_folded_stacks_name_the_one_event_that_they_hold(self):
+        result = self.record("-e", "page-faults,cpu-clock", "--", "true", output="out.folded")
+        self.assertIn("all but 'page-faults' are left out", result.stderr)
 
     def test_sigterm_completes_the_file(self):
         recorder = self.start(PMUINFO, "record", *AT_EACH_MARK, "--",

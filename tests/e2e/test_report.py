@@ -155,6 +155,20 @@ class Report(support.TestCase):
         self.assertIn("only one event",
                       self.pmuinfo("convert", "new", "-e", "a,b", "-o", "a.folded", status=2).stderr)
 
+    def test_an_empty_file_among_others_is_named_in_the_result(self):
+        self.write("empty", "")
+        result = self.report("empty", "--format", "json")
+        self.assertEqual(json.loads(result.stdout)["notes"], ["'empty' is empty, and was left out"])
+
+    def test_the_way_to_all_rows_names_each_limit(self):
+        self.assertIn("--limit 0 --percent-limit 0 shows all", self.report("--tree", "--limit", 1).stdout)
+
+    def test_a_comparison_converts_and_takes_no_options_for_profiles(self):
+        saved = support.SOURCE / "tests/stored/comparison-1.csv"
+        self.assertIn("work write 150", self.pmuinfo("convert", saved, "--format", "json").stdout)
+        for option in "--tree", "--focus=x":
+            self.assertIn("does not apply", self.pmuinfo("report", saved, option, status=2).stderr)
+
     def test_json_has_the_same_rows(self):
         document = self.report("--format", "json").json()
         self.assertEqual((document["format"], document["version"]), ("pmuinfo-report", 1))

@@ -75,7 +75,7 @@ class WhatStatWrote(Saved):
 
     def test_options_for_profiles_are_refused(self):
         result = self.pmuinfo("report", "--tree", self.write("in", table([event("x", 1)])), status=2)
-        self.assertIn("--tree is for profiles", result.stderr)
+        self.assertIn("--tree does not apply", result.stderr)
 
 
 class ThroughASpreadsheet(Saved):

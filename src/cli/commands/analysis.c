@@ -26,6 +26,17 @@ static const struct option_spec filters[] = {
 	{ 0 },
 };
 
+static const struct option_spec rows[] = {
+	{ "tree", 0, NULL, "a tree of calls, from the outermost callers down" },
+	{ "callers", 0, NULL, "a tree of each function's callers" },
+	{ "base", 0, "OLD", "show the difference from OLD; may be repeated" },
+	{ "order", 0, "KEY", "self (the default) or total" },
+	{ "limit", 0, "N", "at most N rows for each event; 0 for all" },
+	{ "percent-limit", 0, "PERCENT", "leave out rows with a smaller share" },
+	{ 0 },
+};
+
 const struct option_group symbol_options = { "Symbols", symbols };
 const struct option_group grouping_options = { "Events and grouping", grouping };
 const struct option_group filter_options = { "Filters", filters };
+const struct option_group top_row_options = { "Rows", rows };

@@ -14,5 +14,7 @@ extern const struct option_group symbol_options;
 /* Read by cli/profile_options.h. */
 extern const struct option_group grouping_options;
 extern const struct option_group filter_options;
+/* report's. */
+extern const struct option_group top_row_options;
 
 #endif

@@ -2,23 +2,9 @@
 #include "cli/commands/analysis.h"
 #include "cli/commands/systemview.h"
 
-static const struct option_spec rows[] = {
-	{ "tree", 0, NULL, "a tree of calls, from the outermost callers down" },
-	{ "callers", 0, NULL, "a tree of each function's callers" },
-	{ "base", 0, "OLD", "show the difference from OLD; may be repeated" },
-	{ "order", 0, "KEY", "self (the default) or total" },
-	{ "limit", 0, "N", "at most N rows for each event; 0 for all" },
-	{ "percent-limit", 0, "PERCENT", "leave out rows with a smaller share" },
-	{ 0 },
-};
-
-static const struct option_group row_options = { "Rows", rows };
-
 static const struct option_group *const groups[] = {
-	&grouping_options,   &row_options,
-	&filter_options,     &symbol_options,
-	&systemview_options, &systemview_text_options,
-	&output_options,     NULL,
+	&grouping_options,   &top_row_options,	       &filter_options, &symbol_options,
+	&systemview_options, &systemview_text_options, &output_options, NULL,
 };
 
 static const struct example examples[] = {
@@ -44,6 +30,5 @@ const struct command report_command = {
 	"time. Counts from the ranks of a parallel job get their sum and spread.",
 	.groups = groups,
 	.examples = examples,
-	.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(MARKDOWN) |
-		   FORMAT_BIT(HTML) | FORMAT_BIT(SYSVIEW_JSON),
+	.formats = TABLE_FORMATS | FORMAT_BIT(HTML) | FORMAT_BIT(SYSVIEW_JSON),
 };

@@ -1,13 +1,29 @@
 #include "cli/convert/convert.h"
 
 #include "cli/command_table.h"
+#include "cli/compare/views.h"
 #include "cli/query/load.h"
 #include "cli/report/counts.h"
 #include "cli/systemview/results.h"
+#include "render/html/flame.h"
+
+enum pmuinfo_status convert_comparison_sink_new(struct pipeline *pipeline, struct record_sink **out,
+						struct pmuinfo_error *err)
+{
+	return compare_sink_new(&pipeline->output, out, err);
+}
+
+static enum pmuinfo_status write_flame_graph(struct pipeline *pipeline,
+					     const struct profile_view *view,
+					     struct pmuinfo_error *err)
+{
+	return flame_graph_write(view, pipeline->output.stream, err);
+}
 
 /* These are what other commands make too. */
 const struct result convert_to_html[] = {
-	{ CONTENT_STACKS, .write_view = pipeline_write_flame_graph },
+	{ CONTENT_STACKS, .write_view = write_flame_graph },
+	{ CONTENT_COMPARISON, .sink_new = convert_comparison_sink_new },
 	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
 	{ 0 },
 };

@@ -11,4 +11,12 @@ FORMAT_TABLE(FORMAT_SKIPPED, CONVERT_DECLARE)
 enum pmuinfo_status convert_write_stacks(struct pipeline *pipeline, const struct profile_view *view,
 					 struct pmuinfo_error *err);
 
+/* In any of compare's formats. */
+enum pmuinfo_status convert_comparison_sink_new(struct pipeline *pipeline, struct record_sink **out,
+						struct pmuinfo_error *err);
+
+/* The first event of the view, with a warning if it has more. Write errors stay in the stream. */
+enum pmuinfo_status convert_write_folded(const struct profile_view *view, FILE *stream,
+					 struct pmuinfo_error *err);
+
 #endif

@@ -4,17 +4,28 @@
 #include "format/folded/folded.h"
 #include "format/pprof/pprof.h"
 
-static enum pmuinfo_status write_folded(struct pipeline *pipeline, const struct profile_view *view,
-					struct pmuinfo_error *err)
+enum pmuinfo_status convert_write_folded(const struct profile_view *view, FILE *stream,
+					 struct pmuinfo_error *err)
 {
 	uint32_t type = view->series.items[0].type;
 
+	if (view->series.count > 1)
+		message_warn("folded stacks hold one event, so all but '%s' are left out",
+			     profile_type_name(view->profile, type));
+	return folded_write(view->profile, type, &view->grouping, stream, err);
+}
+
+static enum pmuinfo_status write_folded(struct pipeline *pipeline, const struct profile_view *view,
+					struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status;
+
 	if (view->series.count > 1 && pipeline->profile_options.events.count)
 		return error_set(err, PMUINFO_ERR_INVALID, 0, "folded stacks hold only one event");
-	if (view->series.count > 1)
-		message_note("folded stacks hold one event, '%s'; -e chooses another",
-			     profile_type_name(view->profile, type));
-	return folded_write(view->profile, type, &view->grouping, pipeline->output.stream, err);
+	status = convert_write_folded(view, pipeline->output.stream, err);
+	if (!status && view->series.count > 1)
+		message_note("-e chooses another");
+	return status;
 }
 
 const struct result convert_to_folded[] = {

@@ -5,11 +5,9 @@
 static enum pmuinfo_status new_recording(struct pipeline *pipeline, struct record_sink **out,
 					 struct pmuinfo_error *err)
 {
-	if (pipeline->inputs.paths->count > 1 ||
-	    profile_filter_selects(&pipeline->profile_options.filter))
-		return error_set(
-			err, PMUINFO_ERR_INVALID, 0,
-			"a perf.data holds one whole recording; merge or filter into pprof");
+	if (pipeline->inputs.paths->count > 1)
+		return error_set(err, PMUINFO_ERR_INVALID, 0,
+				 "a perf.data holds one recording; merge several into pprof");
 	pipeline->inputs.symbols.no_names = true;
 	return perfdata_writer_new(pipeline->output.file, out, err);
 }

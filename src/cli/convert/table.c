@@ -8,9 +8,6 @@ static enum pmuinfo_status new_counts(struct pipeline *pipeline, struct record_s
 {
 	const struct output *output = &pipeline->output;
 
-	if (profile_filter_selects(&pipeline->profile_options.filter))
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "counts have no stacks to filter; filter into pprof");
 	switch (output->format) {
 	case FORMAT_CSV:
 		return counts_csv_sink_new(output->stream, output->columns, true, out, err);
@@ -24,6 +21,7 @@ static enum pmuinfo_status new_counts(struct pipeline *pipeline, struct record_s
 
 const struct result convert_to_table[] = {
 	{ CONTENT_STACKS, .write_view = convert_write_stacks },
+	{ CONTENT_COMPARISON, .sink_new = convert_comparison_sink_new },
 	{ CONTENT_COUNTS, .sink_new = new_counts },
 	{ 0 },
 };

@@ -20,9 +20,6 @@ static enum pmuinfo_status new_timeline(struct pipeline *pipeline, struct record
 	struct record_sink *writer = NULL;
 	enum pmuinfo_status status;
 
-	if (profile_options_any(&pipeline->profile_options))
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "a trace keeps every event, so the filters do not apply");
 	status = output->format == FORMAT_PERFETTO
 			 ? perfetto_writer_new(output->stream, &writer, err)
 			 : chrome_writer_new(output->stream, &writer, err);

@@ -7,8 +7,7 @@
 
 #include "analysis/profile_collect.h"
 #include "base/text.h"
-#include "cli/profile_options.h"
-#include "format/folded/folded.h"
+#include "cli/convert/convert.h"
 #include "format/perfdata/writer.h"
 #include "render/html/flame.h"
 
@@ -66,8 +65,7 @@ static enum pmuinfo_status write_view(void *context, struct profile *profile,
 	if (!status && output->format == FORMAT_HTML)
 		status = flame_graph_write(&view, output->stream, err);
 	else if (!status)
-		status = folded_write(profile, view.series.items[0].type, &view.grouping,
-				      output->stream, err);
+		status = convert_write_folded(&view, output->stream, err);
 	array_free(&view.series);
 	return status;
 }
@@ -79,10 +77,12 @@ enum pmuinfo_status destination_open(struct output *output, struct record_sink *
 	enum pmuinfo_status status;
 	struct stat old;
 
-	*displaced = is_plain_file(output, &old) && old.st_size;
-	if (*displaced && rename(output->path, old_path_of(output).text) != 0)
-		return error_system(err, errno, "cannot rename '%s' to '%s'", output->path,
-				    old_path_of(output).text);
+	if (is_plain_file(output, &old) && old.st_size) {
+		if (rename(output->path, old_path_of(output).text) != 0)
+			return error_system(err, errno, "cannot rename '%s' to '%s'", output->path,
+					    old_path_of(output).text);
+		*displaced = true;
+	}
 	status = output_open(output, OUTFILE_PRIVATE | (streams ? OUTFILE_STREAM : 0), err);
 	if (status)
 		return status;
@@ -99,6 +99,6 @@ void destination_undo(const struct output *output, bool displaced)
 
 	if (displaced)
 		rename(old_path_of(output).text, output->path);
-	else if (is_plain_file(output, &status))
+	else if (output->file && is_plain_file(output, &status))
 		unlink(output->path);
 }

@@ -12,12 +12,11 @@ enum pmuinfo_status destination_choose(struct output *output, const struct args 
 /* Whether opening it changes what is on the disk, and so should wait until all else has worked. */
 bool destination_displaces_file(const struct output *output);
 
-/* A perf.data is written in place, so one that is there is first renamed to NAME.old, as by perf.
- */
+/* A perf.data is written in place, so one that is there first becomes NAME.old, as in perf. */
 enum pmuinfo_status destination_open(struct output *output, struct record_sink **writer,
 				     bool *displaced, struct pmuinfo_error *err);
 
-/* For a command that could not be run: takes the new perf.data away, and puts the old one back. */
+/* For a recording that never began: takes the new perf.data away, and puts the old one back. */
 void destination_undo(const struct output *output, bool displaced);
 
 #endif

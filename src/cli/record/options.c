@@ -84,10 +84,15 @@ static enum pmuinfo_status parse_call_graph(struct sampling *sampling, const str
 	return PMUINFO_OK;
 }
 
+size_t record_sample_bytes(const struct sampling *sampling)
+{
+	return sampling->stack_bytes + TYPICAL_SAMPLE_BYTES;
+}
+
 static enum pmuinfo_status parse_ring(struct sampling *sampling, const struct args *args,
 				      struct pmuinfo_error *err)
 {
-	uint64_t sample_bytes = sampling->stack_bytes + TYPICAL_SAMPLE_BYTES;
+	uint64_t sample_bytes = record_sample_bytes(sampling);
 	const char *text = args_value(args, "mmap-pages");
 	uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE), bytes;
 

@@ -20,4 +20,7 @@ enum pmuinfo_status record_options_parse(struct record_options *options, const s
 					 const struct host *host, struct pmuinfo_error *err);
 void record_options_release(struct record_options *options);
 
+/* About how much of a ring one sample takes. */
+size_t record_sample_bytes(const struct sampling *sampling);
+
 #endif

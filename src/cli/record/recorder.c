@@ -182,7 +182,11 @@ enum pmuinfo_status recorder_prepare(struct recorder *recorder, const struct arg
 		status = describe(recorder, err);
 	if (!status && open_last)
 		status = open_destination(recorder, err);
-	return status ? status : begin_work(recorder, err);
+	if (!status)
+		status = begin_work(recorder, err);
+	if (status)
+		destination_undo(&recorder->output, recorder->displaced);
+	return status;
 }
 
 enum pmuinfo_status recorder_start(struct recorder *recorder, struct pmuinfo_error *err)

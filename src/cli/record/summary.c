@@ -8,6 +8,7 @@
 
 #define CUT_WARNING_PERCENT 2
 #define CUT_WARNING_SAMPLES 5
+#define MAX_BURST_BYTES (32 * MIB)
 
 /* In the midst of an exec or an exit there is no user stack to copy, and nothing to advise. */
 static bool is_curably_cut(const struct sample *sample)
@@ -86,23 +87,65 @@ static const char *cure_for_cuts(const struct sampling *sampling)
 	return "they pass 64 KiB, or run through code that has no unwind tables";
 }
 
+/* The option that would have made about half as many samples as could be read. */
+static void add_slower_rate(struct buffer *hint, const struct summary *summary)
+{
+	const struct event_total *event = &summary->events.items[0];
+	uint64_t factor = 2 + 2 * summary->n_lost / MAX(summary->n_samples, 1);
+
+	if (event->frequency)
+		buffer_printf(hint, "-F %" PRIu64, MAX(event->frequency / factor, 1));
+	else
+		buffer_printf(hint, "-c %" PRIu64, mul_div(event->period, factor, 1));
+}
+
+/* A larger buffer helps through a burst, but not when samples keep coming faster than they go. */
+static void add_larger_buffer(struct buffer *hint, const struct summary *summary,
+			      const struct sampling *sampling, size_t ring_bytes)
+{
+	uint64_t lost_bytes = mul_div(summary->n_lost, record_sample_bytes(sampling), 1);
+
+	if (ring_bytes < sampling->ring_bytes)
+		buffer_printf(hint, ", or raise 'ulimit -l', which held each buffer to %s",
+			      number_size((double)ring_bytes).text);
+	else if (lost_bytes <= MAX_BURST_BYTES)
+		buffer_printf(hint, ", or make room for bursts (-m %" PRIu64 "M)",
+			      2 * (ring_bytes + lost_bytes) / MIB + 1);
+}
+
+static void warn_of_losses(const struct summary *summary, const struct sampling *sampling,
+			   size_t ring_bytes)
+{
+	struct pmuinfo_error warning = { .size = sizeof(warning) };
+	struct buffer hint = { 0 };
+
+	error_fill(&warning, PMUINFO_ERR_RESOURCE, 0,
+		   "%s samples were lost (%.1f%%): they came faster than they could be read",
+		   number_grouped(summary->n_lost).text,
+		   percent(summary->n_lost, summary->n_lost + summary->n_samples));
+	if (sampling->call_graph == CALL_GRAPH_DWARF)
+		buffer_printf(&hint, "each copies %s of stack, so copy less (%s), or ",
+			      number_size(sampling->stack_bytes).text,
+			      sampling->stack_bytes > 4 * KIB
+				      ? "--call-graph dwarf,4K, or -g if there are frame pointers"
+				      : "-g if there are frame pointers, or --call-graph none");
+	buffer_add_text(&hint, "sample less often (");
+	add_slower_rate(&hint, summary);
+	buffer_add_char(&hint, ')');
+	add_larger_buffer(&hint, summary, sampling, ring_bytes);
+	error_hint(&warning, "%s", buffer_text(&hint));
+	message_warn_error(&warning);
+	buffer_free(&hint);
+}
+
 void summary_warn(const struct summary *summary, const struct sampling *sampling, size_t ring_bytes)
 {
 	double cut_percent = percent(summary->n_cut, summary->n_samples);
 
 	array_for_each(notice, &summary->notices)
 		message_warn("%s", *notice);
-	if (summary->n_lost)
-		message_warn("%s samples were lost (%.1f%%): sample less often, %s%s %s",
-			     number_grouped(summary->n_lost).text,
-			     percent(summary->n_lost, summary->n_lost + summary->n_samples),
-			     sampling->call_graph == CALL_GRAPH_DWARF
-				     ? "copy less stack (--call-graph dwarf,4K or fp), "
-				     : "",
-			     ring_bytes < sampling->ring_bytes
-				     ? "or raise 'ulimit -l', which held each buffer to"
-				     : "or raise --mmap-pages from",
-			     number_size((double)ring_bytes).text);
+	if (summary->n_lost && summary->events.count)
+		warn_of_losses(summary, sampling, ring_bytes);
 	if (summary->n_throttled)
 		message_warn("the kernel throttled sampling %s times, so busy spells are "
 			     "under-represented: sample less often",

@@ -86,30 +86,12 @@ static void report_free(struct record_sink *sink)
 	free(report);
 }
 
-static enum pmuinfo_status check_options(const struct pipeline *pipeline, struct pmuinfo_error *err)
-{
-	static const char *const of_profiles[] = {
-		"focus", "ignore", "hide",    "pid",  "tid",   "comms", "dsos",
-		"label", "tree",   "callers", "base", "order", "limit", "percent-limit",
-	};
-	enum format format = pipeline->output.format;
-
-	for (size_t i = 0; i < ARRAY_SIZE(of_profiles); i++)
-		if (args_accepts(pipeline->args, of_profiles[i]) &&
-		    args_flag(pipeline->args, of_profiles[i]))
-			return error_set(err, PMUINFO_ERR_INVALID, 0,
-					 "--%s is for profiles, and '%s' holds counts",
-					 of_profiles[i], input_name(pipeline->inputs.input));
-	if (pipeline->output.columns && (format == FORMAT_TEXT || format == FORMAT_HTML))
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "--columns needs csv, json or markdown, not %s",
-				 format_name(format));
-	return PMUINFO_OK;
-}
-
 static enum pmuinfo_status open_writer(struct output *output, struct record_sink **out,
 				       struct pmuinfo_error *err)
 {
+	if (output->format == FORMAT_TEXT && output->columns)
+		return error_set(err, PMUINFO_ERR_INVALID, 0,
+				 "--columns needs csv, json or markdown, not text");
 	if (output->format == FORMAT_TEXT)
 		return counts_text_sink_new(&output->terminal, out, err);
 	if (output->format == FORMAT_HTML)
@@ -134,9 +116,7 @@ enum pmuinfo_status report_counts_sink_new(struct pipeline *pipeline, struct rec
 	};
 	/* What ten thousand ranks say alike is told once, past the filter. */
 	pipeline->inputs.quiet = true;
-	status = check_options(pipeline, err);
-	if (!status)
-		status = open_writer(&pipeline->output, &report->writer, err);
+	status = open_writer(&pipeline->output, &report->writer, err);
 	if (!status)
 		status = ranks_sink_new(&report->middle, pipeline->output.format == FORMAT_HTML,
 					&report->ranks, err);

@@ -1,62 +1,31 @@
 #include "cli/report/report.h"
 
 #include "cli/command_table.h"
-#include "cli/compare/views.h"
 #include "cli/convert/convert.h"
 #include "cli/report/counts.h"
 #include "cli/systemview/results.h"
 
-static enum pmuinfo_status write_flame_graph(struct pipeline *pipeline,
-					     const struct profile_view *view,
-					     struct pmuinfo_error *err)
+static enum pmuinfo_status write_top(struct pipeline *pipeline, const struct profile_view *view,
+				     struct pmuinfo_error *err)
 {
-	const struct report_options *options = pipeline->context;
-
-	if (options->top.layout != TOP_FLAT || options->top.by_total || options->has_limit ||
-	    options->has_percent_limit)
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "the page holds every row and both trees, so --tree, --callers, "
-				 "--order and the limits do not apply");
-	return pipeline_write_flame_graph(pipeline, view, err);
+	return report_is_for_scripts(&pipeline->output) ? report_top_rows(pipeline, view, err)
+							: report_top_text(pipeline, view, err);
 }
 
-static enum pmuinfo_status comparison_sink_new(struct pipeline *pipeline, struct record_sink **out,
-					       struct pmuinfo_error *err)
-{
-	return compare_sink_new(&pipeline->output, out, err);
-}
-
-static const struct result as_prose[] = {
+static const struct result as_table[] = {
 	{ CONTENT_SYSTEMVIEW, .make = systemview_make_result },
-	{ CONTENT_COMPARISON, .sink_new = comparison_sink_new },
-	{ CONTENT_TRACE, .sink_new = report_trace_summary_new,
+	{ CONTENT_COMPARISON, .sink_new = convert_comparison_sink_new },
+	{ CONTENT_TRACE, .sink_new = report_trace_summary_new, .has_top_rows = true,
 	  .applies = report_wants_trace_summary },
-	{ CONTENT_STACKS, .write_view = report_show_top },
-	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
-	{ 0 },
-};
-
-static const struct result as_rows[] = {
-	{ CONTENT_SYSTEMVIEW, .make = systemview_make_result },
-	{ CONTENT_COMPARISON, .sink_new = comparison_sink_new },
-	{ CONTENT_TRACE, .sink_new = report_trace_summary_new,
-	  .applies = report_wants_trace_summary },
-	{ CONTENT_STACKS, .write_view = report_write_top },
-	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
-	{ 0 },
-};
-
-static const struct result as_page[] = {
-	{ CONTENT_COMPARISON, .sink_new = comparison_sink_new },
-	{ CONTENT_STACKS, .write_view = write_flame_graph },
+	{ CONTENT_STACKS, .write_view = write_top, .has_top_rows = true },
 	{ CONTENT_COUNTS, .sink_new = report_counts_sink_new },
 	{ 0 },
 };
 
 static const struct result *const results[N_FORMATS] = {
-	[FORMAT_TEXT] = as_prose, [FORMAT_MARKDOWN] = as_prose,
-	[FORMAT_CSV] = as_rows,	  [FORMAT_JSON] = as_rows,
-	[FORMAT_HTML] = as_page,  [FORMAT_SYSVIEW_JSON] = convert_to_sysview_json,
+	[FORMAT_TEXT] = as_table,	 [FORMAT_MARKDOWN] = as_table,
+	[FORMAT_CSV] = as_table,	 [FORMAT_JSON] = as_table,
+	[FORMAT_HTML] = convert_to_html, [FORMAT_SYSVIEW_JSON] = convert_to_sysview_json,
 };
 
 static enum pmuinfo_status read_options(struct report_options *options, const struct args *args,

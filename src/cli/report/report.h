@@ -12,11 +12,20 @@ struct report_options {
 	bool has_percent_limit;
 };
 
+static inline bool report_is_for_scripts(const struct output *output)
+{
+	return output->format == FORMAT_CSV || output->format == FORMAT_JSON;
+}
+
 /* A profile's top table or tree: as text or Markdown, and as CSV or JSON. */
-enum pmuinfo_status report_show_top(struct pipeline *pipeline, const struct profile_view *view,
+enum pmuinfo_status report_top_text(struct pipeline *pipeline, const struct profile_view *view,
 				    struct pmuinfo_error *err);
-enum pmuinfo_status report_write_top(struct pipeline *pipeline, const struct profile_view *view,
-				     struct pmuinfo_error *err);
+enum pmuinfo_status report_top_rows(struct pipeline *pipeline, const struct profile_view *view,
+				    struct pmuinfo_error *err);
+
+/* Says how many rows were left out, if any, and which of these limits to lift. */
+void report_put_omitted(struct output *output, size_t n_omitted, const char *what,
+			const struct top_options *limits);
 
 /* A paragraph of text or Markdown. */
 void report_put_line(struct output *output, enum tone tone, const char *text);

@@ -47,8 +47,8 @@ static void put_row(struct profile_rows *rows, const struct series *series, cons
 	profile_rows_put(rows, cells);
 }
 
-enum pmuinfo_status report_write_top(struct pipeline *pipeline, const struct profile_view *view,
-				     struct pmuinfo_error *err)
+enum pmuinfo_status report_top_rows(struct pipeline *pipeline, const struct profile_view *view,
+				    struct pmuinfo_error *err)
 {
 	const struct report_options *options = pipeline->context;
 	struct profile_rows rows = { &pipeline->output, view->profile, columns,

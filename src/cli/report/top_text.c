@@ -51,18 +51,33 @@ void report_put_line(struct output *output, enum tone tone, const char *text)
 	fputs("\n\n", output->stream);
 }
 
+void report_put_omitted(struct output *output, size_t n_omitted, const char *what,
+			const struct top_options *limits)
+{
+	const char *cure = limits->max_rows ? "--limit 0" : "--percent-limit 0";
+	char text[128];
+
+	if (!n_omitted)
+		return;
+	if (limits->max_rows && limits->min_percent > 0)
+		cure = "--limit 0 --percent-limit 0";
+	snprintf(text, sizeof(text), "%s left out: %s. %s shows all.", what,
+		 number_grouped(n_omitted).text, cure);
+	report_put_line(output, TONE_DIM, text);
+}
+
 static struct cell cell_share(struct section *section, double part, int64_t whole)
 {
 	double percent = top_percent(part, whole);
-	enum tone tone = fabs(percent) >= STRONG_PERCENT ? TONE_STRONG : TONE_PLAIN;
+	enum tone tone = part == 0 ? TONE_DIM : TONE_PLAIN;
 
 	if (!whole)
 		return cell_empty();
+	if (fabs(percent) >= STRONG_PERCENT && section->output->format == FORMAT_TEXT)
+		tone = TONE_STRONG;
 	return cell_toned(cell_text(arena_printf(&section->table.arena, "%s%%",
 						 number_grouped_real(percent, 2).text)),
-			  part == 0				   ? TONE_DIM
-			  : section->output->format == FORMAT_TEXT ? tone
-								   : TONE_PLAIN);
+			  tone);
 }
 
 static struct cell cell_amount(struct section *section, const char *sign, double value)
@@ -197,20 +212,6 @@ static void put_heading(struct section *section)
 				"With so few samples, the shares are rough.");
 }
 
-static void put_omitted(struct section *section)
-{
-	bool is_flat = section->options->layout == TOP_FLAT;
-	struct buffer *text = &section->text;
-
-	if (!section->top.n_omitted)
-		return;
-	buffer_set_length(text, 0);
-	buffer_printf(text, "Smaller %s left out: %s. --%s 0 shows all.",
-		      is_flat ? "rows" : "branches", number_grouped(section->top.n_omitted).text,
-		      section->options->max_rows ? "limit" : "percent-limit");
-	report_put_line(section->output, TONE_DIM, buffer_text(text));
-}
-
 static enum pmuinfo_status put_section(struct section *section, struct pmuinfo_error *err)
 {
 	const unsigned int number = COLUMN_RIGHT | COLUMN_OPTIONAL;
@@ -241,7 +242,10 @@ static enum pmuinfo_status put_section(struct section *section, struct pmuinfo_e
 	if (!status && section->output->format == FORMAT_MARKDOWN)
 		fputc('\n', section->output->stream);
 	if (!status)
-		put_omitted(section);
+		report_put_omitted(section->output, section->top.n_omitted,
+				   section->options->layout == TOP_FLAT ? "Smaller rows"
+									: "Smaller branches",
+				   section->options);
 	if (!status && section->text.failed)
 		status = error_no_memory(err);
 	top_release(&section->top);
@@ -266,7 +270,7 @@ static void put_comments(struct output *output, const struct profile *profile, b
 	}
 }
 
-enum pmuinfo_status report_show_top(struct pipeline *pipeline, const struct profile_view *view,
+enum pmuinfo_status report_top_text(struct pipeline *pipeline, const struct profile_view *view,
 				    struct pmuinfo_error *err)
 {
 	const struct report_options *given = pipeline->context;

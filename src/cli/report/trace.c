@@ -72,15 +72,14 @@ static const char *name_owner(struct trace_summary *summary, const struct summar
 
 	if (counter->track.parent != TRACK_NONE) {
 		const struct track *parent = &summary->tracks.items[counter->track.parent].track;
-		bool is_thread = parent->kind == TRACK_THREAD;
 
 		owner = parent->name;
-		if (is_thread || parent->kind == TRACK_PROCESS)
-			owner = arena_printf(&summary->arena, "%s %d",
-					     owner
-						     ?: is_thread ? "thread"
-								  : "process",
-					     is_thread ? parent->tid : parent->pid);
+		if (parent->kind == TRACK_THREAD)
+			owner = arena_printf(&summary->arena, "%s %d", owner ?: "thread",
+					     parent->tid);
+		else if (parent->kind == TRACK_PROCESS)
+			owner = arena_printf(&summary->arena, "%s %d", owner ?: "process",
+					     parent->pid);
 	}
 	if (source && owner)
 		return arena_printf(&summary->arena, "%s in %s", owner, source);
@@ -102,13 +101,23 @@ static struct cell cell_amount(struct table *table, const char *unit, double val
 	return cell_copy(table, number_grouped_real(value, is_whole ? 0 : 3));
 }
 
+/* NULL where cell_amount() has shown it, or there is none to show. */
+static const char *other_unit(const char *unit)
+{
+	bool is_other = profile_unit_parse(text_or_empty(unit)).quantity == QUANTITY_OTHER;
+
+	return is_other && !text_equal(unit, "count") ? unit : NULL;
+}
+
 static enum pmuinfo_status show_table(struct report *report, struct table *table, size_t n_omitted,
 				      struct pmuinfo_error *err)
 {
 	struct output *output = report->output;
 	enum pmuinfo_status status = PMUINFO_OK;
-	char text[96];
+	struct top_options limits = report->options->top;
 
+	if (!report->options->has_limit && !report->options->has_percent_limit)
+		limits.max_rows = DEFAULT_ROWS;
 	if (table_n_rows(table) || table_failed(table)) {
 		if (output->format == FORMAT_TEXT)
 			fputc('\n', output->stream);
@@ -116,16 +125,23 @@ static enum pmuinfo_status show_table(struct report *report, struct table *table
 		if (output->format == FORMAT_MARKDOWN)
 			fputc('\n', output->stream);
 	}
-	snprintf(text, sizeof(text), "Rows left out: %s. --limit 0 shows all.",
-		 number_grouped(n_omitted).text);
-	if (n_omitted)
-		report_put_line(output, TONE_DIM, text);
+	report_put_omitted(output, n_omitted, "Rows", &limits);
 	table_free(table);
 	return status;
 }
 
 static enum pmuinfo_status show_slices(struct report *report, struct pmuinfo_error *err)
 {
+	enum {
+		SHARE,
+		SELF,
+		TOTAL,
+		CALLS,
+		UNENDED,
+		MEAN,
+		LONGEST,
+		NAME
+	};
 	static const struct column columns[] = {
 		{ "self%", COLUMN_RIGHT },	{ "self", COLUMN_RIGHT },
 		{ "total", COLUMN_RIGHT },	{ "count" },
@@ -139,20 +155,20 @@ static enum pmuinfo_status show_slices(struct report *report, struct pmuinfo_err
 		const struct slice_totals *totals = &report->slices.items[i];
 		uint64_t n_ended = totals->count - totals->n_unended;
 		struct cell cells[ARRAY_SIZE(columns)] = {
-			[3] = cell_uint(totals->count),
-			[4] = totals->n_unended ? cell_uint(totals->n_unended) : cell_empty(),
-			[7] = cell_text(totals->name),
+			[CALLS] = cell_uint(totals->count),
+			[UNENDED] = totals->n_unended ? cell_uint(totals->n_unended) : cell_empty(),
+			[NAME] = cell_text(totals->name),
 		};
 
 		if (n_ended) {
-			cells[0] = cell_text(arena_printf(
+			cells[SHARE] = cell_text(arena_printf(
 				&table.arena, "%s%%",
 				number_grouped_real(percent_of(report, totals->self_ns), 2).text));
-			cells[1] = cell_copy(&table, number_duration((double)totals->self_ns));
-			cells[2] = cell_copy(&table, number_duration((double)totals->total_ns));
-			cells[5] = cell_copy(&table,
-					     number_duration(totals->sum_ns / (double)n_ended));
-			cells[6] = cell_copy(&table, number_duration((double)totals->max_ns));
+			cells[SELF] = cell_copy(&table, number_duration((double)totals->self_ns));
+			cells[TOTAL] = cell_copy(&table, number_duration((double)totals->total_ns));
+			cells[MEAN] = cell_copy(&table,
+						number_duration(totals->sum_ns / (double)n_ended));
+			cells[LONGEST] = cell_copy(&table, number_duration((double)totals->max_ns));
 		}
 		table_add_row(&table, cells);
 	}
@@ -181,22 +197,16 @@ static enum pmuinfo_status show_counters(struct report *report, struct pmuinfo_e
 		if (!track->values.count || ++n_counters > max_rows(report, DEFAULT_COUNTER_ROWS))
 			continue;
 		totals = trace_summary_counter(&report->summary, track);
-		table_add_row(
-			&table,
-			(struct cell[]){
-				cell_uint(track->values.count),
-				cell_amount(&table, unit, totals.min),
-				cell_amount(&table, unit, totals.mean),
-				cell_amount(&table, unit, totals.max),
-				cell_amount(&table, unit, totals.last),
-				cell_text(text_equal(unit, "count") ||
-							  profile_unit_parse(text_or_empty(unit))
-								  .quantity
-						  ? NULL
-						  : unit),
-				cell_text(track->track.name),
-				cell_text(name_owner(&report->summary, track)),
-			});
+		table_add_row(&table, (struct cell[]){
+					      cell_uint(track->values.count),
+					      cell_amount(&table, unit, totals.min),
+					      cell_amount(&table, unit, totals.mean),
+					      cell_amount(&table, unit, totals.max),
+					      cell_amount(&table, unit, totals.last),
+					      cell_text(other_unit(unit)),
+					      cell_text(track->track.name),
+					      cell_text(name_owner(&report->summary, track)),
+				      });
 	}
 	return show_table(report, &table, n_counters - table_n_rows(&table), err);
 }
@@ -381,7 +391,6 @@ static enum pmuinfo_status report_put(struct record_sink *sink, const struct rec
 static enum pmuinfo_status report_finish(struct record_sink *sink, struct pmuinfo_error *err)
 {
 	struct report *report = container_of(sink, struct report, sink);
-	enum format format = report->output->format;
 	enum pmuinfo_status status;
 
 	if (!trace_summary_finish(&report->summary) ||
@@ -390,8 +399,8 @@ static enum pmuinfo_status report_finish(struct record_sink *sink, struct pmuinf
 	array_for_each(totals, &report->slices)
 		report->self_ns += (double)totals->self_ns;
 	array_sort(&report->slices, report->options->top.by_total ? by_total : by_self);
-	status = format == FORMAT_CSV || format == FORMAT_JSON ? write_rows(report, err)
-							       : show(report, err);
+	status =
+		report_is_for_scripts(report->output) ? write_rows(report, err) : show(report, err);
 	return !status && report->summary.arena.failed ? error_no_memory(err) : status;
 }
 

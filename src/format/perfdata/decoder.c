@@ -453,6 +453,7 @@ enum pmuinfo_status decoder_finish(struct decoder *decoder, struct pmuinfo_error
 	const struct record misordered = {
 		RECORD_NOTICE,
 		.notice = "records were too far out of order, so some samples may be misnamed",
+		.is_caveat = true,
 	};
 
 	if (!status && decoder->misordered)

@@ -337,16 +337,12 @@ static enum pmuinfo_status open_input(struct reader *reader, struct input *input
 				       : "the header has an unknown size");
 }
 
-static enum pmuinfo_status notify(struct reader *reader, const char *what,
+static enum pmuinfo_status notify(struct reader *reader, const char *caveat,
 				  struct pmuinfo_error *err)
 {
-	struct record record = {
-		RECORD_NOTICE,
-		.notice = arena_printf(&reader->description.arena, "%s: %s",
-				       input_name(reader->parts.items[0].input), what),
-	};
+	const struct record record = { RECORD_NOTICE, .notice = caveat, .is_caveat = true };
 
-	return record.notice ? record_put(reader->sink, &record, err) : error_no_memory(err);
+	return record_put(reader->sink, &record, err);
 }
 
 /* perf adds ":u" to the name when it has to leave kernel mode out. We keep the user's name. */

@@ -19,8 +19,7 @@ static const char script[] =
 #include "render/html/counts_view.js.inc"
 	;
 
-/* Rows go out as they come, and name by number what they have in common. counts_data.js reads them.
- */
+/* Rows go out as they come, for counts_data.js, and name by number what they have in common. */
 struct counts_page {
 	struct record_sink sink;
 	FILE *stream;
