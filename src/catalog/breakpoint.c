@@ -50,7 +50,7 @@ enum pmuinfo_status breakpoint_resolve(struct resolver *resolver, const char *te
 
 	if (!rest)
 		return error_no_memory(resolver->err);
-	while ((terms = strchr(terms, '/')) && terms[1] >= '0' && terms[1] <= '9')
+	while ((terms = strchr(terms, '/')) && text_is_digit(terms[1]))
 		terms++;
 	if (terms)
 		*terms++ = '\0';

@@ -1,5 +1,4 @@
 /* Opening a catalog, and choosing its model. */
-#include "base/nearest.h"
 #include "base/text.h"
 #include "catalog/generic.h"
 #include "catalog/scope.h"
@@ -14,7 +13,7 @@ const struct pmuinfo_error *catalog_keep_error(struct catalog *catalog,
 static struct family *add_fixed(struct catalog *catalog, const char *name, enum pmu_kind kind,
 				uint32_t type, const char *description)
 {
-	struct family *family = family_new_absent(catalog, catalog->host_scope, name, kind);
+	struct family *family = family_new(catalog, catalog->host_scope, name, kind);
 
 	if (!family)
 		return NULL;
@@ -43,27 +42,6 @@ static bool add_host_scope(struct catalog *catalog)
 	return catalog->software && catalog->tool && catalog->tracepoint && catalog->breakpoint;
 }
 
-static enum pmuinfo_status unknown_model(struct catalog *catalog, const char *name,
-					 struct pmuinfo_error *err)
-{
-	struct nearest nearest = { .wanted = name };
-	const struct cpu_model *models;
-	size_t count;
-	enum pmuinfo_status status = db_models(catalog->db, &models, &count, err);
-
-	if (status)
-		return status;
-	for (size_t i = 0; i < count; i++) {
-		nearest_offer(&nearest, models[i].name);
-		for (const char *const *alias = models[i].aliases; *alias; alias++)
-			nearest_offer(&nearest, *alias);
-	}
-	status = error_set(err, PMUINFO_ERR_NOT_FOUND, 0, "unknown CPU model '%s'", name);
-	if (!nearest_hint(&nearest, err))
-		error_hint(err, "'pmuinfo list --models' names them");
-	return status;
-}
-
 static enum pmuinfo_status choose_model(struct catalog *catalog, const char *name,
 					struct pmuinfo_error *err)
 {
@@ -78,7 +56,8 @@ static enum pmuinfo_status choose_model(struct catalog *catalog, const char *nam
 	if (!model)
 		pmu = libpfm_find_pmu(name);
 	if (!model && !pmu)
-		return unknown_model(catalog, name, err);
+		return db_unknown_model(catalog->db, name, "'pmuinfo list --models' names them",
+					err);
 	catalog->scope = scope_of(catalog, model, pmu);
 	if (!catalog->scope)
 		return error_no_memory(err);
@@ -118,8 +97,9 @@ void catalog_free(struct catalog *catalog)
 		scope_release(*scope);
 	array_for_each(device, &catalog->devices)
 		pmu_release(&(*device)->pmu);
-	for (size_t i = 0; i < ARRAY_SIZE(catalog->cell_text); i++)
-		buffer_free(&catalog->cell_text[i]);
+	buffer_free(&catalog->modifiers_cell);
+	buffer_free(&catalog->perf_cell);
+	buffer_free(&catalog->note_cell);
 	array_free(&catalog->scopes);
 	array_free(&catalog->devices);
 	array_free(&catalog->host_pmus);
@@ -174,7 +154,7 @@ enum pmuinfo_status catalog_host_pmus(struct catalog *catalog, const struct pmu 
 	return status;
 }
 
-const char *catalog_libpfm_version(UNUSED struct catalog *catalog)
+const char *catalog_libpfm_version(void)
 {
 	const struct libpfm *libpfm = libpfm_load();
 

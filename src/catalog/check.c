@@ -151,8 +151,7 @@ const struct pmuinfo_error *catalog_row_check(struct catalog *catalog,
 		return probe_cores(catalog, family->scope, draft.generic);
 	if (device_is_refused(draft.device, &catalog->row_problem))
 		return &catalog->row_problem;
-	/* A driver opens any code of a table if it opens one, but may refuse an alias of its own.
-	 */
+	/* A driver that opens one code of a table opens all, but may refuse its own aliases. */
 	if (row->pmu->kind == PMU_SOFTWARE || row->pmu->kind == PMU_OTHER)
 		return probe_draft(catalog, &draft);
 	return draft_finish(catalog, &draft, NULL) ? &no_memory : draft.event.refusal;

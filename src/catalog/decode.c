@@ -93,8 +93,7 @@ static bool offer_leaves(struct decoder *decoder, bool exact, int wanted_standin
 	return found;
 }
 
-/* The leaf that sets most of the code's bits that `reached` lacks, and none that it does not have.
- */
+/* The leaf that adds most of the code's bits to `reached`, and sets no others. */
 static const struct catalog_leaf *widest_leaf(const struct catalog_event *event,
 					      const struct catalog_code *code,
 					      const struct catalog_code *reached)
@@ -217,7 +216,7 @@ enum pmuinfo_status catalog_decode(struct catalog *catalog, const char *code, st
 {
 	struct decoder decoder = { .catalog = catalog, .names = names };
 	const char *digits = text_after(code, "0x") ? code + 2 : code;
-	size_t length = strspn(digits, "0123456789abcdefABCDEF"), count = names->count;
+	size_t length = strspn(digits, TEXT_HEX_DIGITS), count = names->count;
 	const char *spelling = length && (!digits[length] || digits[length] == ':')
 				       ? arena_printf(&catalog->arena, "r%s", digits)
 				       : code;

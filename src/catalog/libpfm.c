@@ -10,8 +10,7 @@
 
 #include "base/text.h"
 
-/* A newer library has ids past the PFM_PMU_MAX of our headers. Its indexes have 10 bits for them.
- */
+/* A newer library has ids past our headers' PFM_PMU_MAX. Its indexes have 10 bits for them. */
 #define MAX_PMU_ID 1024
 
 /* The bits of a control register that the kernel sets itself: modes, interrupt and enable. */
@@ -118,7 +117,7 @@ static void read_version(void)
 	if (dladdr((void *)call.pfm_initialize, &info))
 		path = realpath(info.dli_fname, NULL);
 	if (path)
-		version = text_after(basename(path), "libpfm.so.");
+		version = text_after(text_file_name(path), "libpfm.so.");
 	snprintf(library.version, sizeof(library.version), "%s", version ? version : "4");
 	free(path);
 }

@@ -52,7 +52,7 @@ static bool is_letters(const char *text)
 
 static bool parse(const char *text, struct modifier *out)
 {
-	size_t length = strchr(text, '=') ? strcspn(text, "=") : strcspn(text, "0123456789");
+	size_t length = strchr(text, '=') ? strcspn(text, "=") : strcspn(text, TEXT_DIGITS);
 	const char *value = text + length + (text[length] == '=');
 
 	*out = (struct modifier){ .value = 1, .has_value = text[length] != '\0' };

@@ -103,7 +103,7 @@ struct libpfm_name {
 /* libpfm's modes would be lost in the conversion, and its cases differ from perf's: i is not I. */
 static void sort_part(const struct libpfm_event *event, const char *part, struct libpfm_name *out)
 {
-	bool is_umask = part[0] >= '0' && part[0] <= '9' && part[1] == 'x', is_modifier = false;
+	bool is_umask = text_is_digit(part[0]) && part[1] == 'x', is_modifier = false;
 	size_t key_length = strcspn(part, "=");
 	struct libpfm_attribute attribute;
 

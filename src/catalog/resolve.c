@@ -20,11 +20,6 @@ struct braces {
 	bool has_leader;
 };
 
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 /* Commas and braces between slashes or quotes are part of the name. */
 static size_t name_length(const char *name)
 {
@@ -37,7 +32,7 @@ static size_t name_length(const char *name)
 		quoted ^= in_terms && c == '\'';
 		if (quoted)
 			continue;
-		if (c == '/' && (in_terms || !breakpoint || !is_digit(name[length + 1])))
+		if (c == '/' && (in_terms || !breakpoint || !text_is_digit(name[length + 1])))
 			in_terms = !in_terms;
 		else if (!in_terms && strchr(",{}", c))
 			break;
@@ -91,7 +86,7 @@ static const char *label_of(struct resolver *resolver, const char *name,
 {
 	const char *colon = strrchr(name, ':'), *slash = strrchr(name, '/');
 	bool has_letters = colon && !strchr(colon, '=') && modifier_is_general(colon + 1);
-	bool has_terms = slash && !is_digit(slash[1]);
+	bool has_terms = slash && !text_is_digit(slash[1]);
 
 	if (resolver->label || !braces || !*braces->letters)
 		return resolver->label ? resolver->label : name;

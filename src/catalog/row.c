@@ -47,24 +47,24 @@ const struct draft *row_draft_of(const struct catalog *catalog, const struct eve
 	return address ? (const struct draft *)(uintptr_t)*address : NULL;
 }
 
-static struct buffer *fresh_text(struct catalog *catalog, size_t index)
+static struct buffer *emptied(struct buffer *buffer)
 {
-	buffer_set_length(&catalog->cell_text[index], 0);
-	return &catalog->cell_text[index];
+	buffer_set_length(buffer, 0);
+	return buffer;
 }
 
 static enum pmuinfo_status check_text(const struct catalog *catalog, struct pmuinfo_error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(catalog->cell_text); i++)
-		if (catalog->cell_text[i].failed)
-			return error_no_memory(err);
+	if (catalog->modifiers_cell.failed || catalog->perf_cell.failed ||
+	    catalog->note_cell.failed || catalog->arena.failed)
+		return error_no_memory(err);
 	return PMUINFO_OK;
 }
 
-const char *catalog_leaf_version(struct catalog *catalog, const struct catalog_leaf *leaf)
+const char *catalog_leaf_version(const struct catalog_leaf *leaf)
 {
 	if (text_equal(leaf->source, "libpfm"))
-		return catalog_libpfm_version(catalog);
+		return catalog_libpfm_version();
 	if (text_equal(leaf->source, DB_SOURCE_INSTALLED) || text_equal(leaf->source, "pmuinfo"))
 		return PACKAGE_VERSION;
 	if (leaf->def && text_equal(leaf->source, leaf->def->origin.source))
@@ -72,7 +72,7 @@ const char *catalog_leaf_version(struct catalog *catalog, const struct catalog_l
 	return NULL;
 }
 
-static void fill_names(struct catalog *catalog, const struct catalog_row *row, struct cell *cells)
+static void fill_names(const struct catalog_row *row, struct cell *cells)
 {
 	const struct catalog_leaf *leaf = row->leaf;
 
@@ -91,7 +91,7 @@ static void fill_names(struct catalog *catalog, const struct catalog_row *row, s
 	if (leaf->has_umask_code)
 		cells[CATALOG_UMASK_CODE] = cell_hex(leaf->umask_code);
 	cells[CATALOG_SOURCE] = cell_text(leaf->source);
-	cells[CATALOG_VERSION] = cell_text(catalog_leaf_version(catalog, leaf));
+	cells[CATALOG_VERSION] = cell_text(catalog_leaf_version(leaf));
 	if (leaf->description)
 		cells[CATALOG_DESCRIPTION] = cell_text(leaf->description);
 }
@@ -118,7 +118,7 @@ static void fill_verdict(struct catalog *catalog, const struct catalog_row *row,
 			 struct cell *cells)
 {
 	const struct catalog_leaf *leaf = row->leaf;
-	struct buffer *note = fresh_text(catalog, 2);
+	struct buffer *note = emptied(&catalog->note_cell);
 
 	if (leaf && (leaf->portable || leaf->in_libpfm) && !own_note)
 		add_note(note, "same as ", leaf->alias);
@@ -138,7 +138,7 @@ static void fill_encoding(struct catalog *catalog, const struct catalog_row *row
 	const struct catalog_leaf *leaf = row->leaf;
 	const struct family *family = table_family(row->pmu);
 	struct draft draft = row_draft(row);
-	struct buffer *perf = fresh_text(catalog, 1);
+	struct buffer *perf = emptied(&catalog->perf_cell);
 	bool folded = !row->box && !leaf->only_box && family->devices.count > 1;
 	struct pmu whole = { .name = row->pmu->kernel_name };
 
@@ -162,9 +162,9 @@ enum pmuinfo_status catalog_row_cells(struct catalog *catalog, const struct cata
 				      struct cell cells[CATALOG_N_COLUMNS],
 				      struct pmuinfo_error *err)
 {
-	struct buffer *modifiers = fresh_text(catalog, 0);
+	struct buffer *modifiers = emptied(&catalog->modifiers_cell);
 
-	fill_names(catalog, row, cells);
+	fill_names(row, cells);
 	for (size_t i = 0; i < row->event->n_modifiers; i++) {
 		buffer_separate(modifiers, " ");
 		buffer_add_text(modifiers, row->event->modifiers[i].name);
@@ -240,7 +240,8 @@ enum pmuinfo_status catalog_event_cells(struct catalog *catalog, const struct ev
 {
 	const struct draft *draft = row_draft_of(catalog, event);
 	const struct perf_event_attr *attr = &event->attr;
-	struct buffer *modifiers = fresh_text(catalog, 0), *perf = fresh_text(catalog, 1);
+	struct buffer *modifiers = emptied(&catalog->modifiers_cell);
+	struct buffer *perf = emptied(&catalog->perf_cell);
 	struct catalog_row row;
 	enum pmuinfo_status status = catalog_event_row(catalog, event, &row, err);
 
@@ -248,7 +249,7 @@ enum pmuinfo_status catalog_event_cells(struct catalog *catalog, const struct ev
 		status = family_read(catalog, draft->device->family, err);
 	if (status)
 		return status;
-	fill_names(catalog, &row, cells);
+	fill_names(&row, cells);
 	if (!row.leaf)
 		fill_without_leaf(&row, draft, cells);
 	/* One name has a row for each core type or box, which the kernel's names tell apart. */

@@ -34,36 +34,19 @@ struct family *family_new(struct catalog *catalog, struct scope *scope, const ch
 			  enum pmu_kind kind)
 {
 	struct family *family = arena_alloc(&catalog->arena, 1, sizeof(*family));
+	struct device *device;
 
-	if (!name || !family || !array_reserve(&scope->families, 1) ||
-	    !array_reserve(&family->devices, 1))
+	if (!name || !family)
 		return NULL;
 	family->info = (struct catalog_pmu){ .name = name, .kernel_name = name, .kind = kind };
 	family->scope = scope;
 	family->db_name = name;
-	return family;
-}
-
-/* Has room since family_new(). A family joins its scope with its first device, never without. */
-static void family_join(struct family *family, struct device *first)
-{
-	family->devices.items[family->devices.count++] = first;
-	family->scope->families.items[family->scope->families.count++] = family;
-}
-
-struct family *family_new_absent(struct catalog *catalog, struct scope *scope, const char *name,
-				 enum pmu_kind kind)
-{
-	struct family *family = family_new(catalog, scope, name, kind);
-	struct device *device = family ? device_new(catalog, family, name) : NULL;
-
-	if (!device) {
-		if (family)
-			array_free(&family->devices);
-		return NULL;
-	}
-	family_join(family, device);
-	return family;
+	device = device_new(catalog, family, name);
+	if (device && array_append(&family->devices, device) &&
+	    array_append(&scope->families, family))
+		return family;
+	array_free(&family->devices);
+	return NULL;
 }
 
 struct scope *scope_new(struct catalog *catalog, const struct cpu_model *model, bool foreign)
@@ -74,7 +57,7 @@ struct scope *scope_new(struct catalog *catalog, const struct cpu_model *model, 
 		return NULL;
 	scope->model = model;
 	scope->foreign = foreign;
-	scope->hardware = family_new_absent(catalog, scope, "cpu", PMU_CORE);
+	scope->hardware = family_new(catalog, scope, "cpu", PMU_CORE);
 	if (!scope->hardware)
 		return NULL;
 	/* It only names events that the core PMUs count, so it is no family among them. */
@@ -158,7 +141,7 @@ size_t family_name_length(const char *name)
 
 	/* Arm's system PMUs end in an address; a shorter hex word is a name, as in amd_df. */
 	if (length && suffix != name &&
-	    strspn(suffix + 1, length > 4 ? "0123456789abcdef" : "0123456789") == length)
+	    strspn(suffix + 1, length > 4 ? TEXT_DIGITS "abcdef" : TEXT_DIGITS) == length)
 		return (size_t)(suffix - name);
 	return strlen(name);
 }
@@ -184,7 +167,7 @@ static bool add_present(struct catalog *catalog, struct scope *scope, const char
 	struct device *device;
 
 	if (!family) {
-		family = family_new_absent(catalog, scope, family_name, kind);
+		family = family_new(catalog, scope, family_name, kind);
 		device = family ? family_device(family) : NULL;
 	} else if (text_equal(family_device(family)->pmu.name, name)) {
 		device = family_device(family);
@@ -295,14 +278,14 @@ static bool add_model_pmus(struct catalog *catalog, struct scope *scope)
 		if (pmu->core && scope->hardware->info.present)
 			continue;
 		if (!family)
-			family = family_new_absent(catalog, scope, pmu->name,
-						   pmu->core ? PMU_CORE : PMU_UNCORE);
+			family = family_new(catalog, scope, pmu->name,
+					    pmu->core ? PMU_CORE : PMU_UNCORE);
 		if (!family)
 			return false;
 		describe_family(family, model, pmu);
 	}
 	if (!scope_n_cores(scope) && !scope->lone_pmu) {
-		struct family *family = family_new_absent(catalog, scope, "cpu", PMU_CORE);
+		struct family *family = family_new(catalog, scope, "cpu", PMU_CORE);
 
 		if (!family)
 			return false;
@@ -384,7 +367,7 @@ static bool add_uncore_def(struct catalog *catalog, struct scope *scope,
 	if (def->compat[0] && !is_compatible(catalog, family, def->compat))
 		return true;
 	if (!family)
-		family = family_new_absent(catalog, scope, name, PMU_UNCORE);
+		family = family_new(catalog, scope, name, PMU_UNCORE);
 	if (family && !family->model && scope->model)
 		describe_family(family, scope->model, NULL);
 	return family && array_append(&family->defs, def);

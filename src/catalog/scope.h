@@ -92,19 +92,17 @@ struct catalog {
 	struct hashmap drafts; /* from each resolved event's address to its draft's */
 	ARRAY(const struct pmu *) host_pmus;
 	ARRAY(const struct catalog_pmu *) pmus;
-	struct buffer cell_text[3];
+	struct buffer modifiers_cell, perf_cell, note_cell; /* of the latest row */
 	struct pmuinfo_error row_problem;
 };
 
 /* These return NULL if out of memory. The catalog owns the result, and borrows the text. */
 struct scope *scope_new(struct catalog *catalog, const struct cpu_model *model, bool foreign);
+/* With one absent device. */
 struct family *family_new(struct catalog *catalog, struct scope *scope, const char *name,
 			  enum pmu_kind kind);
 /* An absent one, which the caller may add to the family. */
 struct device *device_new(struct catalog *catalog, struct family *family, const char *name);
-/* A family with one device. */
-struct family *family_new_absent(struct catalog *catalog, struct scope *scope, const char *name,
-				 enum pmu_kind kind);
 
 void scope_release(struct scope *scope);
 

@@ -10,7 +10,7 @@ const char *libpfm_instance(const struct libpfm_pmu *pmu)
 {
 	const char *end = pmu->name + strlen(pmu->name);
 
-	while (strstr(pmu->name, UNCORE_INFIX) && end[-1] >= '0' && end[-1] <= '9')
+	while (strstr(pmu->name, UNCORE_INFIX) && text_is_digit(end[-1]))
 		end--;
 	return end;
 }
@@ -64,7 +64,7 @@ static bool add_pmu(struct catalog *catalog, struct scope *scope, const struct l
 	struct family *family = kernel ? scope_find_family(scope, kernel) : NULL;
 
 	if (!family)
-		family = family_new_absent(catalog, scope, kernel, pmu->kind);
+		family = family_new(catalog, scope, kernel, pmu->kind);
 	if (!family)
 		return false;
 	if (scope->model && !family->model) {

@@ -71,8 +71,7 @@ enum pmuinfo_status tracepoint_match(struct catalog *catalog, const char *system
 	if (status || !catalog->tracefs)
 		return status;
 	result = tracefs_systems(catalog->host, catalog->tracefs, &catalog->arena, &systems);
-	/* The tracer's own records are in a folder that looks like a system's, but have no hooks.
-	 */
+	/* "ftrace" is no system: it has the tracer's own records, which have no hooks. */
 	for (size_t i = 0; i < systems.count && result != -ENOMEM; i++)
 		if (!fnmatch(system, systems.items[i], 0) &&
 		    !text_equal(systems.items[i], "ftrace"))

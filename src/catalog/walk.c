@@ -162,6 +162,15 @@ enum pmuinfo_status catalog_count_events(struct catalog *catalog, const struct c
 	return status;
 }
 
+/* Whether the name starts with the family's or one of its boxes', as "skx_unc_imc3::" does. */
+static bool is_qualified_by(const char *name, const struct family *family)
+{
+	size_t length = strlen(family->info.name);
+
+	return strncasecmp(name, family->info.name, length) == 0 &&
+	       text_after(name + length + strspn(name + length, TEXT_DIGITS), "::");
+}
+
 enum pmuinfo_status catalog_find_events(struct catalog *catalog, const char *name,
 					struct catalog_rows *out, struct pmuinfo_error *err)
 {
@@ -172,14 +181,10 @@ enum pmuinfo_status catalog_find_events(struct catalog *catalog, const char *nam
 	array_for_each(scope, &catalog->scopes) {
 		for (size_t i = 0; !status && i < (*scope)->families.count; i++) {
 			struct family *family = (*scope)->families.items[i];
-			size_t length = strlen(family->info.name);
+			bool is_usual = *scope == catalog->scope && family != catalog->tracepoint;
 			struct catalog_row row;
 
-			if (separator
-				    ? strncasecmp(name, family->info.name, length) != 0 ||
-					      name + length + strspn(name + length, "0123456789") !=
-						      separator
-				    : *scope != catalog->scope || family == catalog->tracepoint)
+			if (separator ? !is_qualified_by(name, family) : !is_usual)
 				continue;
 			status = table_build(catalog, family, err);
 			row = table_find(family, separator ? separator + 2 : name);

@@ -173,7 +173,7 @@ enum pmuinfo_status catalog_row_cells(struct catalog *catalog, const struct cata
 void catalog_row_terms(const struct catalog_row *row, struct buffer *out);
 
 /* The version of the leaf's source, or NULL. */
-const char *catalog_leaf_version(struct catalog *catalog, const struct catalog_leaf *leaf);
+const char *catalog_leaf_version(const struct catalog_leaf *leaf);
 
 /* NULL if the row can be counted here; otherwise cause and fix, until the next call. */
 const struct pmuinfo_error *catalog_row_check(struct catalog *catalog,
@@ -208,6 +208,6 @@ enum pmuinfo_status catalog_decode(struct catalog *catalog, const char *code, st
 				   struct pmuinfo_error *err);
 
 /* libpfm's version, such as "4.13.0", or NULL if it is not installed. Loads it. */
-const char *catalog_libpfm_version(struct catalog *catalog);
+const char *catalog_libpfm_version(void);
 
 #endif

@@ -15,14 +15,9 @@ static const char *const keywords[] = {
 	"NaN",
 };
 
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 static bool is_alphanumeric(char c)
 {
-	return is_digit(c) || (text_lower(c) >= 'a' && text_lower(c) <= 'z');
+	return text_is_digit(c) || (text_lower(c) >= 'a' && text_lower(c) <= 'z');
 }
 
 static bool is_name_char(char c)
@@ -120,7 +115,7 @@ static enum pmuinfo_status read_word(struct lexer *lexer, struct pmuinfo_error *
 {
 	const char *start = lexer->start, *end = skip_name(start);
 
-	if (is_digit(start[0]) || (start[0] == '.' && is_digit(start[1]))) {
+	if (text_is_digit(start[0]) || (start[0] == '.' && text_is_digit(start[1]))) {
 		lexer->kind = TOKEN_NUMBER;
 		lexer->number = number_scan_real(start, &lexer->end);
 		if (lexer->end >= end && !isfinite(lexer->number))
@@ -202,7 +197,8 @@ void lexer_spell_name(struct buffer *out, const char *name)
 			in_terms = !in_terms;
 			continue;
 		}
-		if (p == name && (is_digit(*p) || strchr(".-", *p) || is_keyword(p, first_word)))
+		if (p == name &&
+		    (text_is_digit(*p) || strchr(".-", *p) || is_keyword(p, first_word)))
 			plain = false;
 		if (!plain)
 			buffer_add_char(out, '\\');

@@ -1,5 +1,6 @@
 #include "catalog/db/db.h"
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "catalog/db/index.h"
 #include "catalog/db/models.h"
@@ -34,8 +35,7 @@ struct db {
 	ARRAY(struct loan) loans;
 };
 
-/* secure_getenv(), as the library may be loaded into a program that has more rights than its user.
- */
+/* The library may be loaded into a program that has more rights than its user. */
 static const char *variable(const char *name)
 {
 	const char *value = secure_getenv(name);
@@ -171,6 +171,27 @@ enum pmuinfo_status db_find_model(struct db *db, const char *name, const struct 
 
 	if (!status)
 		*out = cpu_model_find(models, n_models, name);
+	return status;
+}
+
+enum pmuinfo_status db_unknown_model(struct db *db, const char *name, const char *advice,
+				     struct pmuinfo_error *err)
+{
+	struct nearest nearest = { .wanted = name };
+	const struct cpu_model *models;
+	size_t count;
+	enum pmuinfo_status status = db_models(db, &models, &count, err);
+
+	if (status)
+		return status;
+	for (size_t i = 0; i < count; i++) {
+		nearest_offer(&nearest, models[i].name);
+		for (const char *const *alias = models[i].aliases; *alias; alias++)
+			nearest_offer(&nearest, *alias);
+	}
+	status = error_set(err, PMUINFO_ERR_NOT_FOUND, 0, "unknown CPU model '%s'", name);
+	if (!nearest_hint(&nearest, err))
+		error_hint(err, "%s", advice);
 	return status;
 }
 
@@ -370,14 +391,4 @@ enum pmuinfo_status db_metrics(struct db *db, const struct cpu_model *model,
 
 	*metrics = defs;
 	return status;
-}
-
-void db_release(struct db *db, const struct cpu_model *model)
-{
-	struct loan *loan = find_loan(db, model);
-
-	if (!loan)
-		return;
-	arena_free(&loan->arena);
-	*loan = db->loans.items[--db->loans.count];
 }

@@ -46,6 +46,10 @@ enum pmuinfo_status db_models(struct db *db, const struct cpu_model **models, si
 enum pmuinfo_status db_find_model(struct db *db, const char *name, const struct cpu_model **out,
 				  struct pmuinfo_error *err);
 
+/* Fails with PMUINFO_ERR_NOT_FOUND. The hint has the nearest names, or else is `advice`. */
+enum pmuinfo_status db_unknown_model(struct db *db, const char *name, const char *advice,
+				     struct pmuinfo_error *err);
+
 enum db_events {
 	/*
 	 * "l2-misses" and the like: a row for each core PMU that has it. Some are also legacy
@@ -55,8 +59,7 @@ enum db_events {
 	DB_EVENTS_PORTABLE,
 	/* What the kernel makes of "cache-misses", "L1-dcache-load-misses" and the like. */
 	DB_EVENTS_GENERIC,
-	/* Events under their vendor's names, imported ones too: the only table that can be large.
-	 */
+	/* Events under their vendor's names, imports too: the only table that can be large. */
 	DB_EVENTS_NATIVE,
 };
 
@@ -75,8 +78,5 @@ enum pmuinfo_status db_events(struct db *db, const struct cpu_model *model, enum
 enum pmuinfo_status db_metrics(struct db *db, const struct cpu_model *model,
 			       const struct metric_def **metrics, size_t *n_metrics,
 			       struct pmuinfo_error *err);
-
-/* Frees the events and metrics lent for @model, so that a walk over all models stays small. */
-void db_release(struct db *db, const struct cpu_model *model);
 
 #endif

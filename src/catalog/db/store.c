@@ -29,15 +29,15 @@ struct db_store {
 };
 
 /* A file of an import, made in memory: the folder is named after what it holds. */
-struct draft {
+struct staged_file {
 	const char *subfolder; /* may be empty */
 	const char *name;
 	char *data;
 	size_t size;
 };
 
-struct drafts {
-	ARRAY_MEMBERS(struct draft);
+struct staged_files {
+	ARRAY_MEMBERS(struct staged_file);
 };
 
 static enum pmuinfo_status make_folders(struct arena *arena, const char *path,
@@ -105,69 +105,70 @@ enum pmuinfo_status db_store_open(const char *user_dir, struct db_store **out,
 	return PMUINFO_OK;
 }
 
-static FILE *start_draft(struct drafts *drafts, const char *subfolder, const char *name)
+static FILE *start_file(struct staged_files *files, const char *subfolder, const char *name)
 {
-	struct draft *draft = array_push(drafts);
+	struct staged_file *staged = array_push(files);
 
-	if (!draft)
+	if (!staged)
 		return NULL;
-	*draft = (struct draft){ subfolder, name };
-	return open_memstream(&draft->data, &draft->size);
+	*staged = (struct staged_file){ subfolder, name };
+	return open_memstream(&staged->data, &staged->size);
 }
 
-static bool end_draft(FILE *stream, bool written)
+static bool end_file(FILE *stream, bool written)
 {
 	written = written && !ferror(stream);
 	return fclose(stream) == 0 && written;
 }
 
-static bool draft_defs(struct drafts *drafts, enum db_table table, const struct model_defs *model)
+static bool stage_defs(struct staged_files *files, enum db_table table,
+		       const struct model_defs *model)
 {
 	bool metrics = table == DB_TABLE_METRICS;
 	FILE *stream;
 
 	if (!(metrics ? model->defs.metrics.count : model->defs.events.count))
 		return true;
-	stream = start_draft(drafts, db_table_name(table), model->model);
-	return stream && end_draft(stream, metrics ? db_rows_write_metrics(stream, &model->defs)
-						   : db_rows_write_events(stream, &model->defs));
+	stream = start_file(files, db_table_name(table), model->model);
+	return stream && end_file(stream, metrics ? db_rows_write_metrics(stream, &model->defs)
+						  : db_rows_write_events(stream, &model->defs));
 }
 
-static bool draft_set(struct drafts *drafts, const struct def_set *set)
+static bool stage_set(struct staged_files *files, const struct def_set *set)
 {
 	FILE *stream;
 
 	array_for_each(model, &set->models)
-		if (!draft_defs(drafts, DB_TABLE_EVENTS, model) ||
-		    !draft_defs(drafts, DB_TABLE_METRICS, model))
+		if (!stage_defs(files, DB_TABLE_EVENTS, model) ||
+		    !stage_defs(files, DB_TABLE_METRICS, model))
 			return false;
 	if (!set->new_models.count)
 		return true;
-	stream = start_draft(drafts, "", "models");
-	if (!stream || !end_draft(stream, db_models_write(stream, set)))
+	stream = start_file(files, "", "models");
+	if (!stream || !end_file(stream, db_models_write(stream, set)))
 		return false;
-	stream = start_draft(drafts, "", "pmus");
-	return stream && end_draft(stream, db_models_write_pmus(stream, set));
+	stream = start_file(files, "", "pmus");
+	return stream && end_file(stream, db_models_write_pmus(stream, set));
 }
 
-static uint64_t hash_drafts(const struct drafts *drafts)
+static uint64_t hash_files(const struct staged_files *files)
 {
 	uint64_t hash = 0;
 
-	array_for_each(draft, drafts) {
-		hash = hash_u64(hash ^ hash_bytes(draft->name, strlen(draft->name)));
-		hash = hash_u64(hash ^ hash_bytes(draft->data, draft->size));
+	array_for_each(staged, files) {
+		hash = hash_u64(hash ^ hash_bytes(staged->name, strlen(staged->name)));
+		hash = hash_u64(hash ^ hash_bytes(staged->data, staged->size));
 	}
 	return hash;
 }
 
-static enum pmuinfo_status write_draft(struct db_store *store, const char *folder,
-				       const struct draft *draft, struct pmuinfo_error *err)
+static enum pmuinfo_status write_file(struct db_store *store, const char *folder,
+				      const struct staged_file *staged, struct pmuinfo_error *err)
 {
 	struct arena *arena = &store->index.arena;
 	const char *dir = arena_printf(arena, "%s/%s%s%s", store->imports_dir, folder,
-				       *draft->subfolder ? "/" : "", draft->subfolder);
-	const char *path = arena_printf(arena, "%s/%s.csv", text_or_empty(dir), draft->name);
+				       *staged->subfolder ? "/" : "", staged->subfolder);
+	const char *path = arena_printf(arena, "%s/%s.csv", text_or_empty(dir), staged->name);
 	enum pmuinfo_status status;
 	struct outfile *file;
 
@@ -178,7 +179,7 @@ static enum pmuinfo_status write_draft(struct db_store *store, const char *folde
 		status = outfile_open(path, 0, &file, err);
 	if (status)
 		return status;
-	fwrite(draft->data, 1, draft->size, outfile_stream(file));
+	fwrite(staged->data, 1, staged->size, outfile_stream(file));
 	status = outfile_commit(file, err);
 	outfile_free(file);
 	return status;
@@ -188,19 +189,19 @@ static enum pmuinfo_status write_set(struct db_store *store, const struct def_se
 				     struct db_import *import, struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status = PMUINFO_OK;
-	struct drafts drafts = { 0 };
+	struct staged_files files = { 0 };
 
-	if (draft_set(&drafts, set))
+	if (stage_set(&files, set))
 		import->folder = arena_printf(&store->index.arena, "%s-%0*" PRIx64, import->name,
-					      HASH_DIGITS, hash_drafts(&drafts));
+					      HASH_DIGITS, hash_files(&files));
 	if (!import->folder)
 		status = error_no_memory(err);
-	array_for_each(draft, &drafts) {
+	array_for_each(staged, &files) {
 		if (!status)
-			status = write_draft(store, import->folder, draft, err);
-		free(draft->data);
+			status = write_file(store, import->folder, staged, err);
+		free(staged->data);
 	}
-	array_free(&drafts);
+	array_free(&files);
 	return status;
 }
 
@@ -221,8 +222,7 @@ static void drop(struct db_store *store, struct db_import *import)
 
 static const char *choose_name(struct db_store *store, const struct db_import *wanted)
 {
-	const char *base =
-		strrchr(wanted->path, '/') ? strrchr(wanted->path, '/') + 1 : wanted->path;
+	const char *base = text_file_name(wanted->path);
 	struct arena *arena = &store->index.arena;
 	const char *name;
 	char *stem;
@@ -363,7 +363,7 @@ static bool is_unused(const struct db_store *store, const char *name)
 {
 	const char *dash = strrchr(name, '-');
 
-	if (!dash || strspn(dash + 1, "0123456789abcdef") != HASH_DIGITS || dash[HASH_DIGITS + 1])
+	if (!dash || strspn(dash + 1, TEXT_DIGITS "abcdef") != HASH_DIGITS || dash[HASH_DIGITS + 1])
 		return false;
 	array_for_each(folder, &store->live_folders)
 		if (text_equal(*folder, name))

@@ -25,9 +25,8 @@ static const struct column decoded_columns[] = {
 struct encoder {
 	struct lookup lookup;
 	bool decoding;
-	bool for_people; /* in `table`; or else the Events table, in `rows` */
-	struct table table;
-	struct rows_writer rows;
+	struct table table;	 /* for people */
+	struct rows_writer rows; /* for scripts */
 };
 
 static struct cell unless_zero(struct cell cell)
@@ -79,10 +78,11 @@ static enum pmuinfo_status encode_list(struct catalog *catalog, const char *list
 		if (!status)
 			status = catalog_require_code(catalog, request->events, err);
 		for (size_t i = 0; !status && i < count; i++)
-			status = encoder->for_people ? add_for_people(encoder, catalog,
-								      &request->events[i], err)
-						     : rows_put_event(&encoder->rows, catalog,
-								      &request->events[i], err);
+			status =
+				encoder->lookup.for_people
+					? add_for_people(encoder, catalog, &request->events[i], err)
+					: rows_put_event(&encoder->rows, catalog,
+							 &request->events[i], err);
 	}
 	array_free(&requests);
 	return status;
@@ -106,7 +106,6 @@ static enum pmuinfo_status run(struct encoder *encoder, const struct args *args,
 	struct lookup *lookup = &encoder->lookup;
 	enum pmuinfo_status status = lookup_open(lookup, args, err);
 
-	encoder->for_people = lookup->output.format == FORMAT_TEXT && !lookup->output.columns;
 	if (!status)
 		status = rows_start(&encoder->rows, &lookup->output, err);
 	lookup->goes_on = encoder->decoding;
@@ -114,9 +113,9 @@ static enum pmuinfo_status run(struct encoder *encoder, const struct args *args,
 		status = lookup_each(lookup, encoder->decoding ? decode_code : encode_list, encoder,
 				     err);
 	if (!status)
-		status = encoder->for_people ? output_table(&lookup->output, &encoder->table, err)
-					     : rows_finish(&encoder->rows, args, &lookup->host,
-							   lookup->catalog, err);
+		status = lookup->for_people ? output_table(&lookup->output, &encoder->table, err)
+					    : rows_finish(&encoder->rows, args, &lookup->host,
+							  lookup->catalog, err);
 	rows_release(&encoder->rows);
 	table_free(&encoder->table);
 	status = lookup_close(lookup, status, err);

@@ -52,8 +52,7 @@ static enum pmuinfo_status write_table(struct lookup *lookup, struct table *tabl
 {
 	struct output *output = &lookup->output;
 
-	if (output->format == FORMAT_TEXT && !output->columns &&
-	    !args_flag(lookup->args, "verbose"))
+	if (lookup->for_people && !args_flag(lookup->args, "verbose"))
 		output->columns = shown;
 	*n_found = table_n_rows(table);
 	return output_table(output, table, err);

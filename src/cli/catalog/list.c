@@ -164,7 +164,7 @@ static enum pmuinfo_status view_events(struct lookup *lookup, size_t *n_found,
 
 	if (args_flag(args, "countable"))
 		keep_countable(lookup->catalog, &rows);
-	if (!status && lookup->output.format == FORMAT_TEXT && !lookup->output.columns)
+	if (!status && lookup->for_people)
 		status = print_matches(lookup, &rows, err);
 	else if (!status)
 		status = rows_write(&lookup->output, args, &lookup->host, lookup->catalog, &rows,
@@ -204,8 +204,7 @@ static bool wants_overview(const struct lookup *lookup)
 {
 	const struct args *args = lookup->args;
 
-	return lookup->output.format == FORMAT_TEXT && !lookup->output.columns &&
-	       !args->operands.count && !args_flag(args, "verbose") &&
+	return lookup->for_people && !args->operands.count && !args_flag(args, "verbose") &&
 	       !args_flag(args, "all-models");
 }
 

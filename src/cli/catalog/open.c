@@ -41,6 +41,7 @@ enum pmuinfo_status lookup_open(struct lookup *lookup, const struct args *args,
 	enum pmuinfo_status status = output_choose(&lookup->output, args, FORMAT_TEXT, err);
 
 	lookup->args = args;
+	lookup->for_people = lookup->output.format == FORMAT_TEXT && !lookup->output.columns;
 	if (!status)
 		status = cli_catalog_open(args, &lookup->host, &lookup->catalog, err);
 	return status ? status : output_open(&lookup->output, 0, err);

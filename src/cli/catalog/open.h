@@ -21,6 +21,7 @@ struct lookup {
 	struct host host;
 	struct catalog *catalog;
 	struct output output;
+	bool for_people; /* text of its own design, and not the table that scripts read */
 
 	bool goes_on; /* past an operand that is not found, which is reported and counted */
 	size_t n_missing;

@@ -1,5 +1,6 @@
 /* The short text of a bare "list": what can be counted here, then what is only known. */
 #include "base/text.h"
+#include "catalog/db/db.h"
 #include "cli/catalog/views.h"
 
 #define PAGE_WIDTH 100
@@ -287,10 +288,11 @@ static enum pmuinfo_status print_footer(struct overview *view, const struct look
 		for (size_t j = 0; j < n_events; j++)
 			n_native += events[j].leaves->in_libpfm ||
 				    (events[j].leaves->def &&
-				     !text_equal(events[j].leaves->def->origin.source, "pmu-db"));
+				     !text_equal(events[j].leaves->def->origin.source,
+						 DB_SOURCE_INSTALLED));
 	}
 	terminal_print(view->terminal, TONE_PLAIN, "\n");
-	if (!catalog_libpfm_version(view->catalog))
+	if (!catalog_libpfm_version())
 		terminal_paragraph(view->terminal, TONE_WARN, 0,
 				   "libpfm4, which names most CPUs' events, is not installed.");
 	else if (!n_native)

@@ -92,21 +92,20 @@ static bool is_open(const struct buffer *open, const char *first, const char *se
 	return rest && *rest == '\n' && text_equal(rest + 1, second);
 }
 
-void rows_add_source(struct buffer *out, struct catalog *catalog, const struct catalog_leaf *leaf)
+void rows_add_source(struct buffer *out, const struct catalog_leaf *leaf)
 {
-	const char *version = catalog_leaf_version(catalog, leaf);
+	const char *version = catalog_leaf_version(leaf);
 
 	buffer_printf(out, "%s%s%s", leaf->source, text_is_empty(version) ? "" : " ",
 		      text_or_empty(version));
 }
 
-static void remember_source(struct rows_writer *writer, struct catalog *catalog,
-			    const struct catalog_leaf *leaf)
+static void remember_source(struct rows_writer *writer, const struct catalog_leaf *leaf)
 {
 	struct buffer source = { 0 };
 	bool known = false;
 
-	rows_add_source(&source, catalog, leaf);
+	rows_add_source(&source, leaf);
 	array_for_each(each, &writer->sources)
 		known = known || text_equal(*each, buffer_text(&source));
 	if (source.failed ||
@@ -135,8 +134,7 @@ static void put_json(struct rows_writer *writer, const struct catalog_row *row,
 	table_json_row(&writer->json, &writer->layout, cells);
 }
 
-static void put(struct rows_writer *writer, struct catalog *catalog, const struct catalog_row *row,
-		const struct cell *cells)
+static void put(struct rows_writer *writer, const struct catalog_row *row, const struct cell *cells)
 {
 	begin(writer);
 	if (writer->output->format == FORMAT_CSV) {
@@ -144,7 +142,7 @@ static void put(struct rows_writer *writer, struct catalog *catalog, const struc
 	} else if (writer->output->format == FORMAT_JSON) {
 		put_json(writer, row, cells);
 		if (row->leaf)
-			remember_source(writer, catalog, row->leaf);
+			remember_source(writer, row->leaf);
 	} else {
 		table_add_row(&writer->table, cells);
 	}
@@ -157,7 +155,7 @@ enum pmuinfo_status rows_put_row(struct rows_writer *writer, struct catalog *cat
 	enum pmuinfo_status status = catalog_row_cells(catalog, row, cells, err);
 
 	if (!status)
-		put(writer, catalog, row, cells);
+		put(writer, row, cells);
 	return status;
 }
 
@@ -171,7 +169,7 @@ enum pmuinfo_status rows_put_event(struct rows_writer *writer, struct catalog *c
 	if (!status)
 		status = catalog_event_cells(catalog, event, cells, err);
 	if (!status)
-		put(writer, catalog, &row, cells);
+		put(writer, &row, cells);
 	return status;
 }
 

@@ -43,6 +43,6 @@ enum pmuinfo_status rows_write(struct output *output, const struct args *args,
 			       struct catalog_rows *rows, struct pmuinfo_error *err);
 
 /* "libpfm 4.13.0" */
-void rows_add_source(struct buffer *out, struct catalog *catalog, const struct catalog_leaf *leaf);
+void rows_add_source(struct buffer *out, const struct catalog_leaf *leaf);
 
 #endif

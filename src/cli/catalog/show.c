@@ -19,8 +19,7 @@ static const struct column modifier_columns[] = { { "modifier" }, { "description
 
 struct show {
 	struct lookup lookup;
-	bool for_people; /* or else the Events table, in `rows` */
-	struct rows_writer rows;
+	struct rows_writer rows; /* unless it is for people */
 	size_t n_shown;
 	bool of_metrics; /* the output is a table of those, and not of events */
 
@@ -211,9 +210,9 @@ static void add_provenance(struct show *show, const struct catalog_leaf *leaf)
 		add_text_fact(show, "Standing",
 			      def->flags & EVENT_DEF_DEPRECATED ? "deprecated by its vendor"
 								: "not validated by its vendor");
-	rows_add_source(&show->value, show->catalog, leaf);
+	rows_add_source(&show->value, leaf);
 	if (def && text_equal(leaf->source, def->origin.source) && def->origin.file[0])
-		buffer_printf(&show->value, ", %s", basename(def->origin.file));
+		buffer_printf(&show->value, ", %s", text_file_name(def->origin.file));
 	add_fact(show, "Source");
 	for (const struct catalog_conflict *other = leaf->conflicts; other; other = other->next) {
 		buffer_printf(&show->value, "%s wins over %s, which has", leaf->source,
@@ -321,9 +320,10 @@ static enum pmuinfo_status show_rows(struct show *show, const struct catalog_row
 	enum pmuinfo_status status = PMUINFO_OK;
 
 	array_for_each(row, rows) {
-		if (!status && show->for_people)
+		if (!status && show->lookup.for_people)
 			status = print_unresolved(show, row, err);
-		for (size_t i = 0; !status && !show->for_people && i < row->event->n_leaves; i++) {
+		for (size_t i = 0; !status && !show->lookup.for_people && i < row->event->n_leaves;
+		     i++) {
 			struct catalog_row each = { row->pmu, NULL, row->event,
 						    &row->event->leaves[i] };
 
@@ -337,16 +337,16 @@ static enum pmuinfo_status show_rows(struct show *show, const struct catalog_row
 static enum pmuinfo_status show_request(struct show *show, const struct request *request,
 					struct pmuinfo_error *err)
 {
-	bool boxes = show->for_people && request->events[0].pmu->kind != PMU_CORE;
+	bool boxes = show->lookup.for_people && request->events[0].pmu->kind != PMU_CORE;
 	enum pmuinfo_status status = PMUINFO_OK;
 
 	if (args_flag(show->lookup.args, "all-models"))
 		status = catalog_require_code(show->catalog, request->events, err);
 	for (size_t i = 0; !status && i < (boxes ? 1 : request->n_events); i++)
-		status = show->for_people ? print_event(show, &request->events[i],
-							boxes ? request->n_events : 1, err)
-					  : rows_put_event(&show->rows, show->catalog,
-							   &request->events[i], err);
+		status = show->lookup.for_people ? print_event(show, &request->events[i],
+							       boxes ? request->n_events : 1, err)
+						 : rows_put_event(&show->rows, show->catalog,
+								  &request->events[i], err);
 	return status;
 }
 
@@ -360,7 +360,7 @@ static enum pmuinfo_status show_metric(struct show *show, const char *name,
 
 	/* Scripts' formats hold one table. */
 	if (args_flag(lookup->args, "all-models") ||
-	    (!show->for_people && lookup->args->operands.count > 1))
+	    (!show->lookup.for_people && lookup->args->operands.count > 1))
 		return PMUINFO_ERR_NOT_FOUND;
 	if (show->n_shown++)
 		terminal_print(&lookup->output.terminal, TONE_PLAIN, "\n");
@@ -381,8 +381,9 @@ static enum pmuinfo_status show_name(struct catalog *catalog, const char *name, 
 
 	show->catalog = catalog;
 	/* For scripts, a bare event stands for all of its unit masks. */
-	if ((status || !show->for_people) && !catalog_find_events(catalog, name, &rows, NULL) &&
-	    rows.count && (status || !rows.items[0].leaf)) {
+	if ((status || !show->lookup.for_people) &&
+	    !catalog_find_events(catalog, name, &rows, NULL) && rows.count &&
+	    (status || !rows.items[0].leaf)) {
 		status = show_rows(show, &rows, err);
 		requests.count = 0;
 	}
@@ -404,12 +405,11 @@ enum pmuinfo_status cmd_show(const struct args *args, UNUSED int *exit_status,
 	enum pmuinfo_status status = lookup_open(lookup, args, err);
 
 	show.facts.headless = true;
-	show.for_people = lookup->output.format == FORMAT_TEXT && !lookup->output.columns;
 	if (!status)
 		status = rows_start(&show.rows, &lookup->output, err);
 	if (!status)
 		status = lookup_each(lookup, show_name, &show, err);
-	if (!status && !show.for_people && !show.of_metrics)
+	if (!status && !lookup->for_people && !show.of_metrics)
 		status = rows_finish(&show.rows, args, &lookup->host, lookup->catalog, err);
 	rows_release(&show.rows);
 	table_free(&show.facts);

@@ -13,8 +13,10 @@ enum finding_column {
 	FINDING_FIX,
 };
 
-/* A row for each fact about the machine, then for each kind of counting. A snapshot's cannot be
- * tried: `settings_only`. */
+/*
+ * A row for each fact about the machine, then for each kind of counting. `settings_only` is for a
+ * snapshot, on which nothing can be tried.
+ */
 enum pmuinfo_status doctor_examine(struct host *host, struct catalog *catalog, bool settings_only,
 				   struct table *out, struct pmuinfo_error *err);
 

@@ -77,11 +77,6 @@ static void add_failure(struct exam *exam, const char *topic, const struct pmuin
 	    cause->sys_errno ? ": " : "", cause->sys_errno ? strerror(cause->sys_errno) : "");
 }
 
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void describe_cpu(struct exam *exam, const struct catalog_cpu *cpu)
 {
 	const struct topology *topology = &exam->topology;
@@ -90,8 +85,8 @@ static void describe_cpu(struct exam *exam, const struct catalog_cpu *cpu)
 	add(exam, "Model", STATE_FACT, NULL, "%s (%s)", cpu->model ?: "not in the catalog",
 	    cpu->id ?: "no CPU id");
 	add(exam, "Topology", STATE_FACT, NULL, "%zu CPU%s, %u core%s, %u socket%s%s",
-	    topology->online.count, plural(topology->online.count), topology->n_cores,
-	    plural(topology->n_cores), topology->n_sockets, plural(topology->n_sockets),
+	    topology->online.count, text_plural(topology->online.count), topology->n_cores,
+	    text_plural(topology->n_cores), topology->n_sockets, text_plural(topology->n_sockets),
 	    cpu_id_read(exam->host, -1).is_virtual ? ", in a virtual machine" : "");
 }
 
@@ -229,10 +224,10 @@ static void examine_core_pmu(struct exam *exam, const struct pmu *pmu)
 	else if (usable < known)
 		add(exam, topic, STATE_LIMITED, NULL,
 		    "%s: %u general counter%s usable, of the %u that this model has", pmu->name,
-		    usable, plural(usable), known);
+		    usable, text_plural(usable), known);
 	else
 		add(exam, topic, STATE_OK, NULL, "%s: %u general counter%s usable", pmu->name,
-		    usable, plural(usable));
+		    usable, text_plural(usable));
 }
 
 static void examine_hardware(struct exam *exam)

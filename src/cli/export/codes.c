@@ -12,7 +12,7 @@ static void tell_left_out(size_t n_events)
 {
 	if (n_events)
 		message_note("left out %s event%s that cannot be encoded alone; the CSV says why",
-			     number_grouped(n_events).text, n_events == 1 ? "" : "s");
+			     number_grouped(n_events).text, text_plural(n_events));
 }
 
 static const char *kernel_name(const struct catalog_row *row)
@@ -81,8 +81,8 @@ static bool is_native(const struct catalog_row *row)
 	       !row->leaf->portable && (!row->leaf->has_type || row->leaf->type >= PERF_TYPE_RAW);
 }
 
-static enum pmuinfo_status write_native(struct export_job *job, const struct catalog_row *row,
-					struct json_writer *json, struct pmuinfo_error *err)
+static enum pmuinfo_status write_native(const struct catalog_row *row, struct json_writer *json,
+					struct pmuinfo_error *err)
 {
 	const struct catalog_leaf *leaf = row->leaf;
 	struct event_def def = event_def_blank;
@@ -94,7 +94,7 @@ static enum pmuinfo_status write_native(struct export_job *job, const struct cat
 	for (char *colon = name; colon && (colon = strchr(colon, ':'));)
 		*colon = '.';
 	catalog_row_terms(row, &terms);
-	rows_add_source(&source, job->catalog, leaf);
+	rows_add_source(&source, leaf);
 	def.name = name;
 	def.pmu = row->pmu->kind == PMU_CORE && !text_after(kernel_name(row), "cpu_")
 			  ? "cpu"
@@ -130,7 +130,7 @@ enum pmuinfo_status export_pmu_events(struct export_job *job, struct pmuinfo_err
 			continue;
 		if (job->n_written++ == 0)
 			json_begin_array(&json, NULL);
-		status = write_native(job, row, &json, err);
+		status = write_native(row, &json, err);
 	}
 	if (job->n_written)
 		json_end_array(&json);

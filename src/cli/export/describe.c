@@ -24,7 +24,7 @@ static bool list_sources(struct export_job *job)
 			continue;
 		last = row->leaf->source;
 		buffer_set_length(&source, 0);
-		rows_add_source(&source, job->catalog, row->leaf);
+		rows_add_source(&source, row->leaf);
 		failed = source.failed ||
 			 intern_add_text(&seen, buffer_text(&source)) == INTERN_NONE;
 	}

@@ -1,6 +1,5 @@
 #include <errno.h>
 
-#include "base/nearest.h"
 #include "base/text.h"
 #include "catalog/db/db.h"
 #include "catalog/db/store.h"
@@ -37,23 +36,6 @@ struct importer {
 	uint64_t n_unusable;
 };
 
-static enum pmuinfo_status unknown_model(struct db *db, const char *name, struct pmuinfo_error *err)
-{
-	struct nearest nearest = { .wanted = name };
-	const struct cpu_model *models;
-	size_t n_models;
-	enum pmuinfo_status status = db_models(db, &models, &n_models, err);
-
-	if (status)
-		return status;
-	for (size_t i = 0; i < n_models; i++)
-		nearest_offer(&nearest, models[i].name);
-	status = error_set(err, PMUINFO_ERR_NOT_FOUND, 0, "unknown model '%s'", name);
-	if (!nearest_hint(&nearest, err))
-		error_hint(err, "see 'pmuinfo list --models', or give the CPU id of a new CPU");
-	return status;
-}
-
 static enum pmuinfo_status choose_model(struct importer *importer, struct pmuinfo_error *err)
 {
 	const char *name = args_value(importer->args, "model");
@@ -66,7 +48,9 @@ static enum pmuinfo_status choose_model(struct importer *importer, struct pmuinf
 	if (status || options->model)
 		return status;
 	if (!vendor_is_cpuid(name))
-		return unknown_model(importer->db, name, err);
+		return db_unknown_model(
+			importer->db, name,
+			"see 'pmuinfo list --models', or give the CPU id of a new CPU", err);
 	options->cpuid = name;
 	return PMUINFO_OK;
 }
@@ -199,18 +183,13 @@ static enum pmuinfo_status import_path(struct importer *importer, const char *pa
 	return status;
 }
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void print_summary(const struct importer *importer, const struct terminal *terminal)
 {
 	terminal_print(terminal, TONE_PLAIN, "\n");
 	terminal_print(terminal, TONE_STRONG, "%s %s event%s and %s metric%s",
 		       importer->store ? "Imported" : "Would import",
-		       number_grouped(importer->n_events).text, plural(importer->n_events),
-		       number_grouped(importer->n_metrics).text, plural(importer->n_metrics));
+		       number_grouped(importer->n_events).text, text_plural(importer->n_events),
+		       number_grouped(importer->n_metrics).text, text_plural(importer->n_metrics));
 	if (importer->store)
 		terminal_print(terminal, TONE_PLAIN, " into %s", db_user_dir(importer->db));
 	if (importer->n_unusable)

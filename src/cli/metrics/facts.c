@@ -65,7 +65,7 @@ static double count_cpus(const struct facts *facts)
 	const struct idset *cpus = &facts->topology.online;
 	double count;
 
-	if (sysfs_read_ids(facts->host, &present, "/sys/devices/system/cpu/present") == 0 &&
+	if (sysfs_read_ids(facts->host, &present, SYSFS_CPU_FOLDER "/present") == 0 &&
 	    present.count)
 		cpus = &present;
 	count = cpus->count ? cpus->items[cpus->count - 1] + 1 : 0;

@@ -88,13 +88,7 @@ static const char functions[] =
 
 bool event_header_is_identifier(const char *text)
 {
-	for (const char *c = text; *c; c++) {
-		bool is_letter = text_lower(*c) >= 'a' && text_lower(*c) <= 'z';
-
-		if (!is_letter && (c == text || (*c != '_' && (*c < '0' || *c > '9'))))
-			return false;
-	}
-	return *text != '\0';
+	return strspn(text, TEXT_LETTERS) && !text[strspn(text, TEXT_LETTERS TEXT_DIGITS "_")];
 }
 
 static void put_template(FILE *stream, const char *text, const char *prefix)

@@ -126,7 +126,6 @@ static void every_installed_row_is_complete(void **state)
 		check_table(db, model, DB_EVENTS_PORTABLE);
 		check_table(db, model, DB_EVENTS_GENERIC);
 		check_table(db, model, DB_EVENTS_NATIVE);
-		db_release(db, model);
 	}
 	db_free(db);
 }
