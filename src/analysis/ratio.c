@@ -65,6 +65,7 @@ struct pairing {
 	const struct rule *rule; /* NULL for none */
 	size_t denominator;	 /* a request, or PER_ELAPSED */
 	const char *formula;
+	const char *numbered_name; /* in place of the rule's, or NULL */
 };
 
 struct ratios {
@@ -158,6 +159,24 @@ static void pair_requests(struct ratios *ratios, const struct requests *requests
 	}
 }
 
+/* Files tell rows apart by name, so the second IPC is "ipc#2", as a repeated event would be. */
+static void number_namesakes(struct ratios *ratios, size_t n_requests)
+{
+	for (size_t i = 0; i < n_requests; i++) {
+		struct pairing *pairing = &ratios->pairings[i];
+		size_t number = 1;
+
+		for (size_t j = 0; pairing->rule && j < i; j++) {
+			const struct rule *earlier = ratios->pairings[j].rule;
+
+			number += earlier && text_equal(earlier->name, pairing->rule->name);
+		}
+		if (number > 1)
+			pairing->numbered_name =
+				arena_printf(&ratios->arena, "%s#%zu", pairing->rule->name, number);
+	}
+}
+
 enum pmuinfo_status ratios_new(const struct requests *requests, enum ratio_choice choice,
 			       struct ratios **out, struct pmuinfo_error *err)
 {
@@ -168,6 +187,8 @@ enum pmuinfo_status ratios_new(const struct requests *requests, enum ratio_choic
 	ratios->pairings = arena_alloc(&ratios->arena, requests->count, sizeof(*ratios->pairings));
 	if (ratios->pairings && choice != RATIOS_NONE)
 		pair_requests(ratios, requests, choice);
+	if (ratios->pairings && choice == RATIOS_NAMED)
+		number_namesakes(ratios, requests->count);
 	if (ratios->arena.failed) {
 		ratios_free(ratios);
 		return error_no_memory(err);
@@ -213,7 +234,7 @@ bool ratios_compute(const struct ratios *ratios, const struct count *rows, size_
 	if (!pairing->rule || !has_value(a) || !has_value(b))
 		return false;
 	*out = *a;
-	out->event = pairing->rule->name;
+	out->event = pairing->numbered_name ?: pairing->rule->name;
 	out->kind = COUNT_METRIC;
 	out->beside = a->event;
 	out->unit = pairing->rule->unit;
@@ -232,6 +253,13 @@ bool ratios_compute(const struct ratios *ratios, const struct count *rows, size_
 	return true;
 }
 
+static bool is_named_for(const struct count *row, const struct rule *rule)
+{
+	const char *rest = text_after(row->event, rule->name);
+
+	return rest && (!*rest || *rest == '#');
+}
+
 /* A metric that was asked for may have a rule's name, but then follows no event of its own. */
 static const struct rule *find_saved_rule(const struct count *event, const struct count *next)
 {
@@ -242,7 +270,7 @@ static const struct rule *find_saved_rule(const struct count *event, const struc
 
 	if (event->kind != COUNT_EVENT || next->kind != COUNT_METRIC || !next->formula)
 		return NULL;
-	while (!text_equal(next->event, rule->name))
+	while (!is_named_for(next, rule))
 		if (++rule == rules + ARRAY_SIZE(rules))
 			return NULL;
 	/* With no factor and no denominator, it spells how the formula starts. */

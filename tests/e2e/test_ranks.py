@@ -42,6 +42,16 @@ class Launchers(support.TestCase):
         self.fake(open_mpi(0, size=1), "-e", "cycles", "-o", "alone.csv")
         self.assertEqual(sorted(os.listdir(self.dir)), ["a.3.csv", "alone.csv", "b.3.pb.gz", "c.3"])
 
+    def test_two_ratios_of_one_kind_stay_apart(self):
+        support.need_analyze()
+        for rank in 0, 1:
+            self.fake(open_mpi(rank, size=2), "-d", "-e", "cycles:u,instructions:u,cycles:k,instructions:k",
+                      "-o", "%r.csv")
+        report = self.pmuinfo("report", "--format=csv", "0.csv", "1.csv")
+        for name, mode in ("ipc", "u"), ("ipc#2", "k"):
+            self.assertRegex(Counts(report.csv()).row(name)["formula"], f"instructions.*:{mode}")
+        self.assertEqual(report.stderr, "")
+
     def test_an_unknown_placeholder_stops_before_the_command(self):
         result = self.fake({}, "-o", "a.%j.csv", status=125)
         self.assertEqual(result.stdout, "")
