@@ -1,5 +1,6 @@
 #include "analysis/account.h"
 
+#include "analysis/count_text.h"
 #include "base/text.h"
 
 void account_add(struct account *account, const struct reading *reading)
@@ -21,13 +22,6 @@ void account_add_note(struct account *account, const char *note)
 	}
 }
 
-static const char *join(struct arena *arena, const char *first, const char *second)
-{
-	if (!first || !second)
-		return first ? first : second;
-	return arena_printf(arena, "%s" COUNT_NOTE_SEPARATOR "%s", first, second);
-}
-
 void account_fill(const struct account *account, const struct event *event, struct arena *arena,
 		  struct count *row)
 {
@@ -40,12 +34,12 @@ void account_fill(const struct account *account, const struct event *event, stru
 	row->hint = account->hint;
 
 	for (size_t i = 0; i < ACCOUNT_MAX_NOTES; i++)
-		note = join(arena, note, account->notes[i]);
+		note = count_join_notes(arena, note, account->notes[i]);
 	if (!note && account->tally.n_missing)
 		note = "its group did not get the counters in this span of time";
 	if (count_status_has_value(row->status)) {
 		row->status = count_status_worst(row->status, common_status);
-		note = join(arena, note, row->note);
+		note = count_join_notes(arena, note, row->note);
 	}
 	row->note = note;
 }

@@ -1,5 +1,6 @@
 #include "analysis/count_index.h"
 
+#include "analysis/count_text.h"
 #include "base/text.h"
 
 static bool make_key(struct buffer *key, const struct count *row)
@@ -13,10 +14,7 @@ static bool make_key(struct buffer *key, const struct count *row)
 		row->has_rank ? row->rank : UINT64_MAX,
 	};
 
-	buffer_set_length(key, 0);
-	buffer_add(key, numbers, sizeof(numbers));
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		buffer_add(key, text_or_empty(texts[i]), strlen(text_or_empty(texts[i])) + 1);
+	count_make_key(key, numbers, sizeof(numbers), texts, ARRAY_SIZE(texts));
 	return !key->failed;
 }
 

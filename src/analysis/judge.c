@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/count_text.h"
 #include "analysis/statistics.h"
 #include "base/text.h"
 
@@ -13,7 +14,7 @@ static bool summarise(struct run_series *series)
 		return false;
 	if (series->summary.n && series->summary.n < series->values.count) {
 		series->status = COUNT_PARTIAL;
-		series->note = "the mean leaves out runs that had no value";
+		series->note = COUNT_NOTE_RUNS_LEFT_OUT;
 		series->hint = NULL;
 	}
 	return true;

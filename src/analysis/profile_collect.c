@@ -4,7 +4,7 @@
 #include "analysis/profile_merge.h"
 #include "analysis/profile_samples.h"
 #include "analysis/roster.h"
-#include "analysis/trace_summary.h"
+#include "analysis/trace_profile.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "format/pprof/pprof.h"
@@ -157,7 +157,7 @@ static enum pmuinfo_status complete(struct source *source, struct pmuinfo_error 
 		return error_no_memory(err);
 	if (source->trace.slices.list.count ||
 	    (source->trace.tracks.count && !profile->types.count))
-		trace_summary_to_profile(&source->trace, profile);
+		trace_profile_add(&source->trace, profile);
 	array_for_each(warning, &source->trace.warnings)
 		profile_add_comment(profile, PROFILE_WARNING "%s", *warning);
 	status = profile_add_counts(profile, &source->counts, source->subject, err);

@@ -59,7 +59,7 @@ static unsigned int shape_of(const struct count *row)
 /* Whether a region's count holds those of the regions within it. */
 static bool includes_children(const struct count *row)
 {
-	return !text_is_empty(row->region) && !row->self && !text_equal(row->event, "calls");
+	return !text_is_empty(row->region) && !row->self && !text_equal(row->event, REGION_CALLS);
 }
 
 static __int128 value_of(const struct column *column, const struct count *row)
@@ -284,8 +284,6 @@ static bool add_event(struct profile *profile, const struct rows *rows, const ch
 
 	if (!profile->default_type)
 		profile->default_type = profile_add_text(profile, valued->event);
-	if (profile_find_type(profile, valued->event, &column.type))
-		return true;
 	add_type(&column, valued);
 	coarsest = measure_shapes(&column);
 	finest = finest_that_fits(&column, coarsest);

@@ -10,8 +10,7 @@
  * detail, so only the finest level is used, and a type's total equals the event's. A region's
  * path is its stack; other rows get a frame called `subject`, which may be NULL. Metrics, which
  * do not add up, become comments, and so do statuses and notes. An event that the profile already
- * has, in more detail than rows can give, gains only its comments. An event that the profile has
- * already, as it does after a simulation, adds only those.
+ * has, in more detail than rows can give, gains only its comments.
  */
 enum pmuinfo_status profile_add_counts(struct profile *profile, const struct counts *counts,
 				       const char *subject, struct pmuinfo_error *err);

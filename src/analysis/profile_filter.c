@@ -42,15 +42,18 @@ enum pmuinfo_status profile_filter_set_pattern(struct profile_filter *filter, en
 			 pattern, cause);
 }
 
+static struct label_rule *find_label_rule(struct profile_filter *filter, const char *key)
+{
+	array_for_each(rule, &filter->labels)
+		if (text_equal(rule->key, key))
+			return rule;
+	return NULL;
+}
+
 bool profile_filter_add_label(struct profile_filter *filter, const char *key, const char *values)
 {
-	struct label_rule *rule = filter->labels.items;
+	struct label_rule *rule = find_label_rule(filter, key) ?: array_push(&filter->labels);
 
-	while (rule && rule < filter->labels.items + filter->labels.count &&
-	       !text_equal(rule->key, key))
-		rule++;
-	if (!rule || rule == filter->labels.items + filter->labels.count)
-		rule = array_push(&filter->labels);
 	if (!rule)
 		return false;
 	rule->key = key;
@@ -85,7 +88,7 @@ static bool is_simple(const char *pattern)
 		return false;
 	for (const char *c = pattern; *c; c++) {
 		if (*c == '\\') {
-			if (!*++c || (*c >= '0' && *c <= '9') || strchr("bB<>`'", *c))
+			if (!*++c || text_is_digit(*c) || strchr("bB<>`'", *c))
 				return false;
 			continue;
 		}
@@ -194,10 +197,9 @@ static bool is_selected(struct pass *pass, uint32_t sample)
 	}
 	if (filter->modules.count) {
 		const char *path = depth ? profile_module_path(pass->from, stack[0]) : "";
-		const char *slash = strrchr(path, '/');
 
 		if (!is_among(&filter->modules, path) &&
-		    !(slash && is_among(&filter->modules, slash + 1)))
+		    !is_among(&filter->modules, text_file_name(path)))
 			return false;
 	}
 	for (size_t i = 0; i < depth; i++)

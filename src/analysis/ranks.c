@@ -1,5 +1,6 @@
 #include "analysis/ranks.h"
 
+#include "analysis/count_text.h"
 #include "analysis/metric_rows.h"
 #include "analysis/rank_sum.h"
 #include "analysis/roster.h"
@@ -40,22 +41,13 @@ struct ranks {
 	bool several;
 };
 
-static const char *source_name(const struct ranks *ranks, size_t source)
-{
-	return source ? ranks->roster.sources.items[source - 1] : "";
-}
-
 static struct rank_sum *find_sum(struct ranks *ranks, const struct count *row)
 {
 	const char *texts[] = { row->event, row->unit, row->pmu, row->cgroup, row->region };
 	const char flags[] = { (char)row->kind, (char)row->self };
 	uint32_t number;
 
-	buffer_set_length(&ranks->key, 0);
-	buffer_add(&ranks->key, flags, sizeof(flags));
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		buffer_add(&ranks->key, text_or_empty(texts[i]),
-			   strlen(text_or_empty(texts[i])) + 1);
+	count_make_key(&ranks->key, flags, sizeof(flags), texts, ARRAY_SIZE(texts));
 	if (ranks->key.failed || !array_reserve(&ranks->sums, 1))
 		return NULL;
 	number = intern_add(&ranks->keys, ranks->key.data, ranks->key.length);
@@ -105,7 +97,8 @@ static bool add_row(struct ranks *ranks, const struct count *row)
 static bool add_notice(struct ranks *ranks, const char *text)
 {
 	uint32_t number = intern_add_text(&ranks->notice_texts, text);
-	const struct notice first = { source_name(ranks, ranks->roster.sources.count) };
+	const struct notice first = { roster_source_name(&ranks->roster,
+							 ranks->roster.sources.count) };
 
 	if (number == INTERN_NONE ||
 	    (number == ranks->notices.count && !array_append(&ranks->notices, first)))
@@ -225,18 +218,18 @@ static const char *name_job(struct ranks *ranks)
 {
 	size_t n_ranks = ranks->roster.entries.count, n_hosts = ranks->hosts.keys.count;
 	const char *name = arena_printf(&ranks->arena, "%s rank%s", number_grouped(n_ranks).text,
-					n_ranks == 1 ? "" : "s");
+					text_plural(n_ranks));
 
 	if (!name || !n_hosts)
 		return name;
 	return arena_printf(&ranks->arena, "%s on %s host%s", name, number_grouped(n_hosts).text,
-			    n_hosts == 1 ? "" : "s");
+			    text_plural(n_hosts));
 }
 
 static enum pmuinfo_status send_job(struct ranks *ranks, struct pmuinfo_error *err)
 {
-	const char *name =
-		ranks->several ? name_job(ranks) : source_name(ranks, ranks->first_source);
+	const char *name = ranks->several ? name_job(ranks)
+					  : roster_source_name(&ranks->roster, ranks->first_source);
 	enum pmuinfo_status status;
 
 	if (!name)

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "analysis/count_text.h"
 #include "analysis/region_tree.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@ struct sender {
 	struct region_tree tree;
 	size_t n_taken;
 	struct buffer path;
+	struct arena notes;
 	struct pmuinfo_error *err;
 };
 
@@ -34,6 +36,8 @@ struct share {
 
 static enum pmuinfo_status send(struct sender *sender, const struct count *row)
 {
+	if (sender->notes.failed)
+		return error_no_memory(sender->err);
 	return record_put(sender->sink, &(struct record){ .kind = RECORD_COUNT, .count = row },
 			  sender->err);
 }
@@ -55,8 +59,8 @@ static struct share share_of(const struct sender *sender, const struct region_vi
 	return share;
 }
 
-/* A row that says more already keeps its own note. */
-static void qualify(const struct share *share, struct count *row)
+/* Says so if calls are missing from the row, or ran on. */
+static void qualify(struct sender *sender, const struct share *share, struct count *row)
 {
 	const char *note = NULL;
 
@@ -67,8 +71,9 @@ static void qualify(const struct share *share, struct count *row)
 	if (!note || !count_status_has_value(row->status))
 		return;
 	row->status = count_status_worst(row->status, COUNT_PARTIAL);
-	row->note = note;
+	row->note = count_join_notes(&sender->notes, row->note, note);
 	if (!share->n_ended && !text_equal(row->event, REGION_CALLS)) {
+		row->note = note;
 		row->status = COUNT_NOT_SCHEDULED;
 		row->has_reading = row->has_times = false;
 	}
@@ -105,7 +110,7 @@ static enum pmuinfo_status send_sum(struct sender *sender, const struct share *s
 	row.note = note[0] ? note : event->note;
 	if (sum.n_missing && count_status_has_value(worst))
 		row.note = "the events took turns on the counters, and a thread's had none in it";
-	qualify(share, &row);
+	qualify(sender, share, &row);
 	return send(sender, &row);
 }
 
@@ -162,7 +167,7 @@ static enum pmuinfo_status send_share(struct sender *sender, const struct share 
 		return PMUINFO_OK;
 	calls.event = REGION_CALLS;
 	calls.whole = share->n_ended;
-	qualify(share, &calls);
+	qualify(sender, share, &calls);
 	status = send(sender, &calls);
 	if (!status)
 		status = send_events(sender, share, false);
@@ -309,6 +314,7 @@ static void sender_release(struct sender *sender)
 {
 	region_tree_release(&sender->tree);
 	buffer_free(&sender->path);
+	arena_free(&sender->notes);
 }
 
 enum pmuinfo_status region_rows_send(const struct region_area *area,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/count_text.h"
 #include "base/buffer.h"
 #include "base/intern.h"
 #include "base/text.h"
@@ -43,21 +44,13 @@ static struct series *series_of_key(struct repeats *repeats)
 
 static struct series *find_series(struct repeats *repeats, const struct count *row)
 {
-	const char *texts[] = { row->event,
-				row->beside,
-				row->pmu,
-				row->id,
-				row->cgroup,
-				row->region,
-				row->self ? "self" : NULL };
+	const char *texts[] = {
+		row->event, row->beside, row->pmu, row->id, row->cgroup, row->region
+	};
+	const char flags[] = { (char)row->kind, (char)row->self };
 	struct series *series;
 
-	buffer_set_length(&repeats->key, 0);
-	buffer_add_char(&repeats->key, (char)row->kind);
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-		buffer_add_text(&repeats->key, text_or_empty(texts[i]));
-		buffer_add_char(&repeats->key, '\0');
-	}
+	count_make_key(&repeats->key, flags, sizeof(flags), texts, ARRAY_SIZE(texts));
 	/* An event that was named twice has two series, not one with twice the runs. */
 	while ((series = series_of_key(repeats)) && row->run && series->last_run == row->run)
 		buffer_add_char(&repeats->key, '+');
@@ -90,7 +83,7 @@ static bool add_row(struct repeats *repeats, const struct count *row)
 	return true;
 }
 
-static struct count mean_row(const struct repeats *repeats, const struct series *series)
+static struct count mean_row(struct repeats *repeats, const struct series *series)
 {
 	struct count row = repeats->runs.rows.items[series->worst_row];
 	uint32_t n = series->n_values;
@@ -108,7 +101,8 @@ static struct count mean_row(const struct repeats *repeats, const struct series 
 	row.running_ns = (uint64_t)((series->running_ns + n / 2) / n);
 	if (n < series->n_rows) {
 		row.status = COUNT_PARTIAL;
-		row.note = "the mean leaves out runs that had no value";
+		row.note =
+			count_join_notes(&repeats->runs.arena, row.note, COUNT_NOTE_RUNS_LEFT_OUT);
 	}
 	return row;
 }
@@ -133,7 +127,8 @@ static enum pmuinfo_status repeats_finish(struct record_sink *sink, struct pmuin
 		struct count mean = mean_row(repeats, &repeats->series.items[i]);
 
 		record.count = &mean;
-		status = record_put(repeats->next, &record, err);
+		status = repeats->runs.arena.failed ? error_no_memory(err)
+						    : record_put(repeats->next, &record, err);
 	}
 	for (size_t i = 0; !status && i < repeats->runs.rows.count; i++) {
 		record.count = &repeats->runs.rows.items[i];

@@ -1,6 +1,7 @@
 #include "analysis/roster.h"
 
 #include "base/number.h"
+#include "base/text.h"
 
 #define MAX_RANGES 20
 
@@ -84,7 +85,7 @@ static void describe_missing(struct roster *roster, struct strings *sentences)
 	buffer_free(&missing.text);
 }
 
-static const char *source_name(const struct roster *roster, size_t source)
+const char *roster_source_name(const struct roster *roster, size_t source)
 {
 	return source && roster->sources.items[source - 1] ? roster->sources.items[source - 1] : "";
 }
@@ -110,9 +111,9 @@ static void describe_repeated(struct roster *roster, const char *fate, struct st
 		say(roster, sentences,
 		    arena_printf(&roster->arena,
 				 "rank%s %s came more than once, as in '%s' and '%s'; %s",
-				 repeated.n_numbers == 1 ? "" : "s", buffer_text(&repeated.text),
-				 source_name(roster, example->source),
-				 source_name(roster, example->last_source), fate));
+				 text_plural(repeated.n_numbers), buffer_text(&repeated.text),
+				 roster_source_name(roster, example->source),
+				 roster_source_name(roster, example->last_source), fate));
 	roster->arena.failed |= repeated.text.failed;
 	buffer_free(&repeated.text);
 }

@@ -27,6 +27,9 @@ struct roster {
 /* The ranks that follow come from here. */
 void roster_begin_source(struct roster *roster, const char *name);
 
+/* Sources count from 1; "" for 0. */
+const char *roster_source_name(const struct roster *roster, size_t source);
+
 /* False if an earlier source had the rank. `size` may be 0. */
 bool roster_add(struct roster *roster, uint32_t rank, uint32_t size);
 

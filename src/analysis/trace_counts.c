@@ -202,11 +202,10 @@ static void take_interval(struct filter *filter, const struct count *row)
 
 static void take_call(struct filter *filter, const struct count *row)
 {
-	const char *slash = strrchr(row->region, '/');
 	const struct slice_arg path = { "region", ARG_TEXT, .text = row->region };
 	struct slice slice = { .track = find_owner(filter, row),
 			       .phase = SLICE_COMPLETE,
-			       .name = slash ? slash + 1 : row->region,
+			       .name = text_file_name(row->region),
 			       .category = "region",
 			       .args = &path,
 			       .n_args = 1 };

@@ -12,11 +12,13 @@ static struct summary_source *current_source(struct trace_summary *summary)
 
 static bool add_source(struct trace_summary *summary, const char *name)
 {
-	const struct summary_source source = { arena_strdup(&summary->arena, name), UINT64_MAX, 0 };
+	const struct summary_source source = { .name = arena_strdup(&summary->arena, name),
+					       .start_ns = UINT64_MAX,
+					       .first_warning = summary->warnings.count };
 
 	summary->first_track = (uint32_t)summary->tracks.count;
 	summary->first_event = (uint32_t)summary->events.count;
-	return array_append(&summary->sources, source);
+	return source.name && array_append(&summary->sources, source);
 }
 
 static void note_time(struct trace_summary *summary, uint64_t start_ns, uint64_t duration_ns)
@@ -76,11 +78,7 @@ static void add_sample(struct trace_summary *summary, const struct sample *sampl
 
 static bool add_warning(struct trace_summary *summary, const char *text)
 {
-	const char *source = summary->sources.count > 1 ? current_source(summary)->name : NULL;
-
-	return array_append(&summary->warnings,
-			    arena_printf(&summary->arena, "%s%s%s", text_or_empty(source),
-					 source ? ": " : "", text_or_empty(text)));
+	return array_append(&summary->warnings, arena_strdup(&summary->arena, text));
 }
 
 static bool add_tally(struct trace_summary *summary, const char *verb, const char *what,
@@ -88,6 +86,22 @@ static bool add_tally(struct trace_summary *summary, const char *verb, const cha
 {
 	return !count || add_warning(summary, arena_printf(&summary->arena, "%s %s: %s", verb, what,
 							   number_grouped(count).text));
+}
+
+/* Adds up its losses. Where there are several sources, each one's warnings start with its name. */
+static bool end_source(struct trace_summary *summary, bool has_others)
+{
+	const struct summary_source *source = current_source(summary);
+
+	if (!add_tally(summary, "lost", "samples", source->n_lost))
+		return false;
+	for (size_t i = source->first_warning; has_others && i < summary->warnings.count; i++) {
+		const char **warning = &summary->warnings.items[i];
+
+		if (*warning && !text_after(text_or_empty(text_after(*warning, source->name)), ":"))
+			*warning = arena_printf(&summary->arena, "%s: %s", source->name, *warning);
+	}
+	return true;
 }
 
 static bool add_record(struct trace_summary *summary, const struct record *record)
@@ -115,7 +129,9 @@ static bool add_record(struct trace_summary *summary, const struct record *recor
 	case RECORD_SKIPPED:
 		return add_tally(summary, "skipped", record->skipped->what, record->skipped->count);
 	case RECORD_LOSS:
-		return add_tally(summary, "lost", "samples", record->loss->n_lost);
+		current_source(summary)->n_lost =
+			add_saturating(current_source(summary)->n_lost, record->loss->n_lost);
+		return true;
 	default:
 		return true;
 	}
@@ -124,7 +140,8 @@ static bool add_record(struct trace_summary *summary, const struct record *recor
 bool trace_summary_add(struct trace_summary *summary, const struct record *record)
 {
 	if (record->kind == RECORD_SOURCE)
-		return add_source(summary, record->source) && !summary->arena.failed;
+		return (!summary->sources.count || end_source(summary, true)) &&
+		       add_source(summary, record->source) && !summary->arena.failed;
 	return (summary->sources.count || add_source(summary, "")) && add_record(summary, record) &&
 	       !summary->arena.failed;
 }
@@ -147,14 +164,15 @@ bool trace_summary_finish(struct trace_summary *summary)
 {
 	char text[SLICES_WARNING_BYTES];
 
+	if (summary->sources.count && !end_source(summary, summary->sources.count > 1))
+		return false;
 	array_for_each(track, &summary->tracks)
 		if (!in_order(track))
 			array_sort(&track->values, by_time);
 	if (!slices_nest(&summary->slices))
 		return false;
 	for (enum slices_flaw flaw = 0; flaw < N_SLICES_FLAWS; flaw++)
-		if (slices_warning(&summary->slices, flaw, text) &&
-		    !array_append(&summary->warnings, arena_strdup(&summary->arena, text)))
+		if (slices_warning(&summary->slices, flaw, text) && !add_warning(summary, text))
 			return false;
 	return !summary->arena.failed;
 }
@@ -172,8 +190,7 @@ void trace_summary_free(struct trace_summary *summary)
 	*summary = (struct trace_summary){ 0 };
 }
 
-/* Each slice's time outside its children; NULL if out of memory. */
-static uint64_t *self_times(const struct slices *slices)
+uint64_t *trace_self_times(const struct slices *slices)
 {
 	const struct nested_slice *list = slices->list.items;
 	uint64_t *self_ns = calloc(slices->list.count + 1, sizeof(*self_ns));
@@ -194,7 +211,7 @@ static uint64_t *self_times(const struct slices *slices)
 	return self_ns;
 }
 
-static const char *name_of(const struct slices *slices, uint32_t name)
+const char *trace_slice_name(const struct slices *slices, uint32_t name)
 {
 	return text_or_null(slices_text(slices, name)) ?: UNNAMED;
 }
@@ -225,13 +242,13 @@ bool trace_summary_slices(const struct trace_summary *summary, struct slice_tota
 {
 	const struct slices *slices = &summary->slices;
 	size_t n_names = slices->texts.keys.count + 1;
-	uint64_t *self_ns = self_times(slices);
+	uint64_t *self_ns = trace_self_times(slices);
 	struct hashmap covered = { 0 };
 	bool ok = self_ns && array_reserve(out, n_names);
 
 	for (uint32_t name = 0; ok && name < n_names; name++)
-		out->items[name] =
-			(struct slice_totals){ name_of(slices, name), .min_ns = UINT64_MAX };
+		out->items[name] = (struct slice_totals){ trace_slice_name(slices, name),
+							  .min_ns = UINT64_MAX };
 	for (size_t i = 0; ok && i < slices->list.count; i++) {
 		struct slice_totals *totals = &out->items[slices->list.items[i].name];
 
@@ -265,97 +282,4 @@ struct counter_totals trace_summary_counter(const struct trace_summary *summary,
 	if (end_ns > values[0].time_ns)
 		totals.mean = area / (double)(end_ns - values[0].time_ns);
 	return totals;
-}
-
-static size_t add_name_label(struct profile *profile, const char *key, const char *name,
-			     struct profile_label *label)
-{
-	if (name)
-		*label = profile_text_label(profile, key, name);
-	return name != NULL;
-}
-
-/* At most five. Below a process, the innermost track that is no thread gives "track". */
-static size_t label_track(const struct trace_summary *summary, uint32_t id, struct profile *profile,
-			  struct profile_label *labels)
-{
-	unsigned int seen = 0;
-	size_t count = 0;
-
-	for (; id != TRACK_NONE; id = summary->tracks.items[id].track.parent) {
-		const struct track *track = &summary->tracks.items[id].track;
-		bool is_thread = track->kind == TRACK_THREAD;
-		bool is_task = is_thread || track->kind == TRACK_PROCESS;
-		unsigned int bit = 1U << (is_task ? track->kind : TRACK_PLAIN);
-		const char *key = is_thread ? "tid" : "pid";
-		int32_t number = is_thread ? track->tid : track->pid;
-
-		if (seen & bit)
-			continue;
-		seen |= bit;
-		if (is_task)
-			labels[count++] =
-				profile_number_label(profile, key, number, number ? NULL : key);
-		count += add_name_label(profile,
-					is_thread ? "thread"
-					: is_task ? "process"
-						  : "track",
-					track->name, &labels[count]);
-	}
-	return count;
-}
-
-static uint32_t add_stack(const struct trace_summary *summary, uint32_t index,
-			  struct profile *profile)
-{
-	const struct nested_slice *list = summary->slices.list.items;
-	uint32_t stack[TRACE_PROFILE_MAX_DEPTH];
-	struct profile_label labels[5];
-	size_t depth = 0, n_labels = label_track(summary, list[index].track, profile, labels);
-
-	for (; index != SLICES_NONE; index = list[index].parent)
-		stack[depth++] = profile_add_frame(
-			profile, name_of(&summary->slices, list[index].name), NULL, 0);
-	return profile_add_sample(profile, stack, depth, labels, n_labels);
-}
-
-/* `samples` has those of the slices before it. False if out of memory. */
-static bool find_sample(const struct trace_summary *summary, uint32_t index, uint32_t *samples,
-			struct hashmap *known, struct profile *profile)
-{
-	const struct nested_slice *slice = &summary->slices.list.items[index];
-	bool is_root = slice->parent == SLICES_NONE;
-	uint64_t within = is_root ? BIT(31) | slice->track : samples[slice->parent];
-	uint64_t key = within << 32 | slice->name;
-	const uint64_t *sample = hashmap_find(known, key);
-
-	if (slice->depth >= TRACE_PROFILE_MAX_DEPTH)
-		samples[index] = samples[slice->parent];
-	else
-		samples[index] = sample ? (uint32_t)*sample : add_stack(summary, index, profile);
-	return sample || hashmap_put(known, key, samples[index]);
-}
-
-void trace_summary_to_profile(const struct trace_summary *summary, struct profile *profile)
-{
-	const struct slices *slices = &summary->slices;
-	uint32_t *samples = calloc(slices->list.count + 1, sizeof(*samples));
-	uint32_t count = profile_add_type(profile, "slices", NULL);
-	uint32_t wall = profile_add_type(profile, "wall", "nanoseconds");
-	uint64_t *self_ns = self_times(slices);
-	struct hashmap known = { 0 };
-	bool ok = samples && self_ns;
-
-	if (!profile->default_type)
-		profile->default_type = profile_add_text(profile, "wall");
-	for (uint32_t i = 0; ok && !profile->failure && i < slices->list.count; i++) {
-		ok = find_sample(summary, i, samples, &known, profile);
-		profile_add_value(profile, samples[i], count, 1);
-		profile_add_value(profile, samples[i], wall, (int64_t)self_ns[i]);
-	}
-	if (!ok)
-		profile->failure = PMUINFO_ERR_NO_MEMORY;
-	hashmap_free(&known);
-	free(samples);
-	free(self_ns);
 }

@@ -1,13 +1,10 @@
-/* What traces hold, in sum: their slices by name and by stack, and their counters. */
+/* What traces hold, in sum: their slices by name, and their counters. */
 #ifndef PMUINFO_ANALYSIS_TRACE_SUMMARY_H
 #define PMUINFO_ANALYSIS_TRACE_SUMMARY_H
 
 #include "model/profile.h"
 #include "model/record.h"
 #include "model/slices.h"
-
-/* In a profile, slices that lie deeper count as part of the one at this depth. */
-#define TRACE_PROFILE_MAX_DEPTH 1024
 
 struct timed_value {
 	uint64_t time_ns;
@@ -24,6 +21,8 @@ struct summary_source {
 	const char *name;
 	uint64_t start_ns; /* later than the end if it has no times */
 	uint64_t end_ns;
+	uint64_t n_lost; /* samples */
+	size_t first_warning;
 };
 
 struct summary_event {
@@ -56,6 +55,12 @@ bool trace_summary_finish(struct trace_summary *summary);
 
 void trace_summary_free(struct trace_summary *summary);
 
+/* Each slice's time outside its children, for the caller to free; NULL if out of memory. */
+uint64_t *trace_self_times(const struct slices *slices);
+
+/* Never NULL or empty. */
+const char *trace_slice_name(const struct slices *slices, uint32_t name);
+
 /* Slices that never end are only counted. */
 struct slice_totals {
 	const char *name;
@@ -85,11 +90,5 @@ struct counter_totals {
 /* For a track that has values. */
 struct counter_totals trace_summary_counter(const struct trace_summary *summary,
 					    const struct summary_track *track);
-
-/*
- * Adds the types "slices" and "wall", with a frame for each slice's name, and the labels of
- * samples. Failures show in the profile.
- */
-void trace_summary_to_profile(const struct trace_summary *summary, struct profile *profile);
 
 #endif

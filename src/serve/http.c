@@ -298,8 +298,7 @@ enum pmuinfo_status http_server_ready(void *context, int fd UNUSED, short events
 	if (!wait_ns || server->n_clients < n_before)
 		wait_ns = 1;
 	if (wait_ns != UINT64_MAX)
-		timer.it_value = (struct timespec){ .tv_sec = (time_t)(wait_ns / NS_PER_S),
-						    .tv_nsec = (long)(wait_ns % NS_PER_S) };
+		timer.it_value = timespec_of_ns(wait_ns);
 	if (timerfd_settime(server->timer_fd, 0, &timer, NULL) != 0)
 		return error_system(err, errno, "cannot set the HTTP server's timer");
 	return PMUINFO_OK;

@@ -5,11 +5,8 @@
 
 static void put_identifier(FILE *stream, const char *name)
 {
-	for (; *name; name++) {
-		char c = text_lower(*name);
-
-		putc((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ? *name : '_', stream);
-	}
+	for (; *name; name++)
+		putc(strchr(TEXT_LETTERS TEXT_DIGITS, *name) ? *name : '_', stream);
 }
 
 static void put_quoted(FILE *stream, const char *text)

@@ -67,7 +67,7 @@ static const char *flatten(const char *key, struct buffer *flat)
 		return key;
 	buffer_set_length(flat, 0);
 	for (; *key; key++) {
-		size_t n_digits = *key == '[' ? strspn(key + 1, "0123456789") : 0;
+		size_t n_digits = *key == '[' ? strspn(key + 1, TEXT_DIGITS) : 0;
 
 		if (n_digits && key[n_digits + 1] == ']')
 			key += n_digits + 1;

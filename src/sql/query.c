@@ -164,7 +164,7 @@ static struct cell read_cell(struct query *query, sqlite3_stmt *statement, int c
 		return cell_string(bytes ? arena_strndup(arena, (const char *)bytes, size) : "");
 	hex = arena_alloc(arena, size + 1, 2);
 	for (size_t i = 0; hex && i < 2 * size; i++)
-		hex[i] = "0123456789abcdef"[bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
+		hex[i] = TEXT_HEX_DIGITS[bytes[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
 	return cell_string(hex);
 }
 

@@ -112,6 +112,14 @@ class Regions(support.TestCase):
         self.assertEqual(counts.row("page-faults", region="a", part="")["status"], "partial")
         self.assertEqual(counts.row("context-switches", region="a", part="")["status"], "denied")
 
+    def test_a_call_with_no_end_does_not_hide_that_the_kernel_is_missing(self):
+        support.need_unprivileged_counting()
+        library = support.public_copy(support.BUILD / "libpmuinfo.so.1")
+        counts = self.count("+a +forgot touch=5 -a", events="page-faults", unprivileged=True,
+                            env={"LD_LIBRARY_PATH": library.parent})
+        self.assertRegex(counts.row("page-faults", region="a/forgot", part="")["note"],
+                         "^user mode only.*a call had no end")
+
     def test_a_name_does_not_shift_perfs_columns(self):
         shown = self.pmuinfo("stat", "--regions", "-e", FAULTS, "-x,", "--", MARKED, "+f(a,b)", "-f(a,b)")
         self.assertIn("\n1,,calls@f(a_b),", shown.stderr)

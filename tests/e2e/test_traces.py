@@ -164,6 +164,12 @@ class Perfetto(TraceTest):
                      "known clock: 1", "lost packets: 1", "build on lost ones: 1"):
             self.assertIn(text, self.result.stderr)
 
+    def test_losses_are_added_up_and_named_for_their_file(self):
+        self.write("a", self.PLAIN + packet((8, 1), (66, [(17, 3)])) + packet((8, 2), (66, [(17, 4)])))
+        self.write("b", self.PLAIN)
+        lines = self.pmuinfo("report", "a", "b").stdout.splitlines()
+        self.assertEqual([line for line in lines if "lost" in line], ["warning: a: lost samples: 7"])
+
     def test_a_cut_file_keeps_its_whole_packets(self):
         rows = self.summary(self.PLAIN + event(9, INSTANT, 2)[:-2], status=2)
         self.assertEqual(rows["work"]["total"], "2000")

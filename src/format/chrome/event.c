@@ -82,10 +82,10 @@ static bool parse_microseconds(const char *text, uint64_t *out_ns)
 
 	if (!text || *text == '.')
 		return false;
-	for (; *at >= '0' && *at <= '9' && whole < TRACE_MAX_TIME_NS / NS_PER_US / 10; at++)
+	for (; text_is_digit(*at) && whole < TRACE_MAX_TIME_NS / NS_PER_US / 10; at++)
 		whole = whole * 10 + (uint64_t)(*at - '0');
 	if (*at == '.')
-		for (uint64_t weight = 1000; *++at >= '0' && *at <= '9'; weight /= 10)
+		for (uint64_t weight = 1000; text_is_digit(*++at); weight /= 10)
 			fraction += weight * (uint64_t)(*at - '0');
 	*out_ns = whole * NS_PER_US + (fraction + 5) / 10;
 	if (!*at)

@@ -1,5 +1,7 @@
 #include "format/systemview/event.h"
 
+#include "base/text.h"
+
 #define LONG_TEXT 0xff
 #define MAX_WIDTH 99
 
@@ -107,7 +109,7 @@ static const char *add_conversion(struct buffer *out, const char *text, const ch
 	int width = 0;
 	uint32_t value;
 
-	for (; text < end && *text >= '0' && *text <= '9'; text++)
+	for (; text < end && text_is_digit(*text); text++)
 		width = MIN(width * 10 + (*text - '0'), MAX_WIDTH);
 	if (text < end && *text == 'l')
 		text++;

@@ -37,7 +37,7 @@ static enum pmuinfo_status read_line(struct sysview_map *map, const char *line,
 	if (!text_split(line, " \t", &map->arena, words))
 		return error_no_memory(err);
 	/* Titles, comments and SEGGER's directives do not start with a digit. */
-	if (words->count < 2 || words->items[0][0] < '0' || words->items[0][0] > '9')
+	if (words->count < 2 || !text_is_digit(words->items[0][0]))
 		return PMUINFO_OK;
 	if (!number_parse_u64(words->items[0], &id) || id > SYSVIEW_MAX_ID)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0,

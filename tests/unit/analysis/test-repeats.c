@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "analysis/repeats.h"
 #include "unit/unit.h"
 
@@ -13,9 +15,10 @@ static enum pmuinfo_status collect(struct record_sink *sink, const struct record
 	return PMUINFO_OK;
 }
 
-/* The first row that comes out, whose text is gone. */
+/* The first row that comes out. Of its text only the note is left, until the next call. */
 static struct count mean_of(const struct count *rows, uint32_t n_rows)
 {
+	static char note[256];
 	struct collector collector = { .sink.put = collect };
 	struct record_sink *filter;
 	struct count mean;
@@ -33,6 +36,8 @@ static struct count mean_of(const struct count *rows, uint32_t n_rows)
 	assert_int_equal(record_sink_finish(filter, NULL), PMUINFO_OK);
 	assert_int_equal(collector.counts.rows.count, n_rows + 1);
 	mean = collector.counts.rows.items[0];
+	snprintf(note, sizeof(note), "%s", mean.note ? mean.note : "");
+	mean.note = note;
 	counts_free(&collector.counts);
 	record_sink_free(filter);
 	return mean;
@@ -81,6 +86,15 @@ static void a_run_with_no_value_is_not_taken_for_zero(void **state UNUSED)
 	assert_int_equal(mean_of(rows, 1).status, COUNT_NOT_SCHEDULED);
 }
 
+static void a_missing_run_does_not_hide_what_the_others_lack(void **state UNUSED)
+{
+	const struct count rows[] = { { .status = COUNT_NOT_SCHEDULED },
+				      { .status = COUNT_PARTIAL, .note = "no kernel" } };
+
+	assert_string_equal(mean_of(rows, 2).note,
+			    "no kernel; also, the mean leaves out runs that had no value");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -88,6 +102,7 @@ int main(void)
 		cmocka_unit_test(a_whole_mean_keeps_all_64_bits),
 		cmocka_unit_test(a_mean_has_the_worst_status),
 		cmocka_unit_test(a_run_with_no_value_is_not_taken_for_zero),
+		cmocka_unit_test(a_missing_run_does_not_hide_what_the_others_lack),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
