@@ -20,7 +20,7 @@ static void list_events(struct pmuinfo_catalog *catalog, size_t pmu)
 		for (size_t j = 0;
 		     pmuinfo_catalog_attribute(catalog, pmu, i, j, &attribute, NULL) == PMUINFO_OK;
 		     j++)
-			if (attribute.kind == PMUINFO_UNIT_MASK)
+			if (attribute.kind == PMUINFO_ATTRIBUTE_UNIT_MASK)
 				printf(" :%s", attribute.name);
 		putchar('\n');
 	}
@@ -32,7 +32,7 @@ int main(int argc, char **argv)
 					     .model = argc > 1 ? argv[1] : NULL };
 	struct pmuinfo_encoding encoding = { .size = sizeof(encoding) };
 	struct pmuinfo_pmu_info pmu = { .size = sizeof(pmu) };
-	struct pmuinfo_error err = { .size = sizeof(err) };
+	struct pmuinfo_error err;
 	const char *name = argc > 2 ? argv[2] : "cycles";
 	struct pmuinfo_catalog *catalog = NULL;
 

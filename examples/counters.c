@@ -5,6 +5,7 @@
  */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <pmuinfo.h>
 
@@ -16,7 +17,7 @@ int main(void)
 {
 	struct pmuinfo_counters_opts opts = { .size = sizeof(opts),
 					      .events = "task-clock,page-faults:u,instructions:u" };
-	struct pmuinfo_error err = { .size = sizeof(err) };
+	struct pmuinfo_error err;
 	struct pmuinfo_counters *counters = NULL;
 	struct pmuinfo_count counts[N_EVENTS];
 
@@ -38,7 +39,8 @@ int main(void)
 	pmuinfo_counters_free(counters);
 	return 0;
 fail:
-	fprintf(stderr, "%s\n%s\n", err.message, err.hint);
+	fprintf(stderr, "%s%s%s\n%s\n", err.message, err.sys_errno ? ": " : "",
+		err.sys_errno ? strerror(err.sys_errno) : "", err.hint);
 	pmuinfo_counters_free(counters);
 	return 1;
 }

@@ -35,7 +35,7 @@ static enum pmuinfo_status fill(struct pmuinfo_profile *profile, struct pmuinfo_
 
 int main(int argc, char **argv)
 {
-	struct pmuinfo_error err = { .size = sizeof(err) };
+	struct pmuinfo_error err;
 	struct pmuinfo_profile *profile = NULL;
 	int failed = pmuinfo_profile_new(&profile, &err) || fill(profile, &err) ||
 		     pmuinfo_profile_save(profile, argc > 1 ? argv[1] : "script.pb.gz", &err);

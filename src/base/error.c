@@ -47,7 +47,6 @@ void error_fill(struct pmuinfo_error *err, enum pmuinfo_status status, int sys_e
 	va_start(args, format);
 	fill(err->message, sizeof(err->message), format, args);
 	va_end(args);
-	err->size = sizeof(*err);
 	err->status = status;
 	err->sys_errno = sys_errno;
 	err->hint[0] = '\0';

@@ -2,8 +2,6 @@
 #ifndef PMUINFO_ERROR_H
 #define PMUINFO_ERROR_H
 
-#include <stddef.h>
-
 enum pmuinfo_status {
 	PMUINFO_OK = 0,
 	PMUINFO_ERR_INVALID = 1,     /* a bad argument or option */
@@ -18,9 +16,8 @@ enum pmuinfo_status {
 	PMUINFO_ERR_STATE = 10, /* not allowed in the object's present state */
 };
 
-/* Owned by the caller, and filled only when a call fails. */
+/* The caller's, and filled only when a call fails. It needs no setting up, and never grows. */
 struct pmuinfo_error {
-	size_t size; /* sizeof this struct */
 	enum pmuinfo_status status;
 	int sys_errno;	   /* the system's cause, which message does not repeat; or 0 */
 	char message[512]; /* what failed: one line, with no full stop */

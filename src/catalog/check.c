@@ -4,7 +4,6 @@
 #include "catalog/table.h"
 
 static const struct pmuinfo_error no_memory = {
-	.size = sizeof(no_memory),
 	.status = PMUINFO_ERR_NO_MEMORY,
 	.message = "out of memory",
 };
@@ -13,7 +12,7 @@ static const struct pmuinfo_error *probe(struct catalog *catalog, const struct e
 {
 	struct pmuinfo_error *problem = &catalog->row_problem;
 
-	*problem = (struct pmuinfo_error){ .size = sizeof(*problem) };
+	*problem = (struct pmuinfo_error){ 0 };
 	if (event->refusal)
 		return event->refusal;
 	if (event->pmu->kind == PMU_TOOL || !catalog->options.probe)

@@ -55,7 +55,6 @@ bool device_is_refused(const struct device *device, struct pmuinfo_error *refusa
 
 	if (device->pmu.present)
 		return false;
-	refusal->size = sizeof(*refusal);
 	if (scope->foreign) {
 		error_fill(refusal, PMUINFO_ERR_UNSUPPORTED, 0,
 			   "it is an event of %s, and this is another CPU", scope_name(scope));
@@ -180,7 +179,7 @@ static enum pmuinfo_status check_arm_event(struct catalog *catalog, struct draft
 					   struct pmuinfo_error *err)
 {
 	static const uint64_t named[] = { ~(BIT(0) | BIT(0x1e)), UINT64_C(0x7700000e7f) };
-	struct pmuinfo_error refusal = { .size = sizeof(refusal) };
+	struct pmuinfo_error refusal = { 0 };
 	struct family *family = draft->device->family;
 	uint64_t config = draft->code.config;
 	int word = common_event_word(config);
@@ -205,7 +204,7 @@ static enum pmuinfo_status check_arm_event(struct catalog *catalog, struct draft
 enum pmuinfo_status draft_finish(struct catalog *catalog, struct draft *draft,
 				 struct pmuinfo_error *err)
 {
-	struct pmuinfo_error refusal = { .size = sizeof(refusal) };
+	struct pmuinfo_error refusal = { 0 };
 
 	finish_attr(draft);
 	find_fixed_counter(draft);

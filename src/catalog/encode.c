@@ -57,7 +57,7 @@ static enum pmuinfo_status set_model_field(struct catalog *catalog, struct draft
 					   const struct layout_field *field, uint64_t value,
 					   struct pmuinfo_error *err)
 {
-	struct pmuinfo_error refusal = { .size = sizeof(refusal) };
+	struct pmuinfo_error refusal = { 0 };
 	enum pmuinfo_status status = set_field(draft, field, value, err);
 
 	error_fill(&refusal, PMUINFO_ERR_UNSUPPORTED, 0, "this kernel's %s does not take %s=%s",

@@ -179,7 +179,7 @@ static enum pmuinfo_status try_portable_gap(struct resolver *resolver, const cha
 {
 	struct scope *scope = resolver->catalog->scope;
 	struct draft draft = draft_on(family_device(scope->hardware));
-	struct pmuinfo_error refusal = { .size = sizeof(refusal) };
+	struct pmuinfo_error refusal = { 0 };
 	bool found = false;
 	enum pmuinfo_status status =
 		strchr(base, '-') ? is_portable_elsewhere(resolver, base, &found) : PMUINFO_OK;

@@ -276,7 +276,7 @@ static enum pmuinfo_status add_list(struct list *list, const char *text)
 enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, struct requests *out,
 				    struct pmuinfo_error *err)
 {
-	struct pmuinfo_error own = { .size = sizeof(own) };
+	struct pmuinfo_error own = { 0 };
 	struct list list = { .resolver = { .catalog = catalog, .err = &own }, .out = out };
 	enum pmuinfo_status status = PMUINFO_OK;
 	size_t count = out->count;

@@ -114,7 +114,7 @@ static void collect_aliases(struct collector *collector)
 	struct family *family = collector->family;
 
 	array_for_each(alias, &family->aliases) {
-		struct pmuinfo_error failure = { .size = sizeof(failure) };
+		struct pmuinfo_error failure = { 0 };
 		struct draft draft = draft_on(family_device(family));
 		struct catalog_leaf *leaf;
 		bool failed;
@@ -134,7 +134,7 @@ static struct entry *collect_def(struct collector *collector, const struct event
 	struct entry *entry = add_entry(collector, def->name, def->origin.source);
 	const struct device *only = encode_def_device(collector->family, def);
 	struct draft draft = draft_on(family_device(collector->family));
-	struct pmuinfo_error failure = { .size = sizeof(failure) };
+	struct pmuinfo_error failure = { 0 };
 	const char *dot = strpbrk(def->name, ".:");
 	bool failed = encode_def(collector->catalog, &draft, def, &failure);
 
@@ -155,7 +155,7 @@ static struct entry *collect_def(struct collector *collector, const struct event
 /* A user's row may name an event that only an import or libpfm has. */
 static void encode_by_native_name(struct collector *collector, struct catalog_leaf *leaf)
 {
-	struct pmuinfo_error failure = { .size = sizeof(failure) };
+	struct pmuinfo_error failure = { 0 };
 	struct resolver resolver = { .catalog = collector->catalog, .err = &failure };
 	bool failed = native_resolve_portable(&resolver, collector->family, leaf->name);
 

@@ -17,7 +17,7 @@ struct tracepoint {
 
 enum pmuinfo_status tracepoint_find_folder(struct catalog *catalog, struct pmuinfo_error *err)
 {
-	struct pmuinfo_error problem = { .size = sizeof(problem) };
+	struct pmuinfo_error problem = { 0 };
 
 	if (catalog->tracefs || catalog->tracefs_problem ||
 	    !tracefs_find(catalog->host, &catalog->arena, &catalog->tracefs, &problem))
@@ -143,7 +143,7 @@ static enum pmuinfo_status check_system(struct resolver *resolver,
 
 enum pmuinfo_status tracepoint_resolve(struct resolver *resolver, const char *name)
 {
-	struct pmuinfo_error refusal = { .size = sizeof(refusal) };
+	struct pmuinfo_error refusal = { 0 };
 	struct catalog *catalog = resolver->catalog;
 	struct tracepoint tracepoint;
 	enum pmuinfo_status status;

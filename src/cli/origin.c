@@ -13,7 +13,7 @@ enum pmuinfo_status origin_describe_machine(struct origin *origin, const struct 
 					    struct catalog *catalog, struct arena *arena,
 					    struct pmuinfo_error *err)
 {
-	struct pmuinfo_error ignored = { .size = sizeof(ignored) };
+	struct pmuinfo_error ignored = { 0 };
 	struct identity identity = identity_read();
 	struct idset online = { 0 };
 	struct catalog_cpu cpu;

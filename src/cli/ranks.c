@@ -9,7 +9,6 @@
 #include "model/count.h"
 
 static const struct pmuinfo_error left_to_another = {
-	.size = sizeof(left_to_another),
 	.status = PMUINFO_ERR_UNSUPPORTED,
 	.message = COUNT_NOTE_OTHER_RANK,
 };

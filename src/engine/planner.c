@@ -41,11 +41,7 @@ static bool has_nowhere_to_count(const struct bucket *bucket)
 
 struct pmuinfo_error *planner_new_cause(struct arena *arena)
 {
-	struct pmuinfo_error *cause = arena_alloc(arena, 1, sizeof(*cause));
-
-	if (cause)
-		cause->size = sizeof(*cause);
-	return cause;
+	return arena_alloc(arena, 1, sizeof(struct pmuinfo_error));
 }
 
 static const struct pmuinfo_error *unsupported(struct plan *plan, const char *words,

@@ -131,7 +131,7 @@ static bool describe_attribute(const struct catalog_event *event, size_t index,
 	     leaf < event->leaves + event->n_leaves; leaf++) {
 		if (!leaf->umask || index--)
 			continue;
-		info->kind = PMUINFO_UNIT_MASK;
+		info->kind = PMUINFO_ATTRIBUTE_UNIT_MASK;
 		info->name = leaf->umask;
 		info->description = text_or_empty(leaf->description);
 		info->is_default = leaf->is_default;
@@ -140,7 +140,8 @@ static bool describe_attribute(const struct catalog_event *event, size_t index,
 	if (index >= event->n_modifiers)
 		return false;
 	modifier = &event->modifiers[index];
-	info->kind = modifier->takes_number ? PMUINFO_NUMBER_MODIFIER : PMUINFO_FLAG_MODIFIER;
+	info->kind = modifier->takes_number ? PMUINFO_ATTRIBUTE_NUMBER_MODIFIER
+					    : PMUINFO_ATTRIBUTE_FLAG_MODIFIER;
 	info->name = modifier->name;
 	info->description = text_or_empty(modifier->description);
 	return true;

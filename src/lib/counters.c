@@ -8,9 +8,10 @@
 #include "lib/sized.h"
 
 #define DEFAULT_EVENTS "task-clock,page-faults,cycles,instructions,branches,branch-misses"
-#define KNOWN_FLAGS ((uint64_t)(PMUINFO_INHERIT | PMUINFO_STRICT))
+#define KNOWN_FLAGS ((uint64_t)(PMUINFO_COUNTERS_INHERIT | PMUINFO_COUNTERS_STRICT))
 
-_Static_assert((int)PMUINFO_PARTIAL == COUNT_PARTIAL && (int)PMUINFO_DENIED == COUNT_DENIED,
+_Static_assert((int)PMUINFO_COUNT_PARTIAL == COUNT_PARTIAL &&
+		       (int)PMUINFO_COUNT_DENIED == COUNT_DENIED,
 	       "the public statuses are the model's");
 
 struct pmuinfo_counters {
@@ -29,17 +30,17 @@ static enum pmuinfo_status choose_target(const struct pmuinfo_counters_opts *opt
 	struct idset *ids = &target->tids;
 	int id = opts->id;
 
-	if (opts->flags & ~KNOWN_FLAGS || (unsigned int)opts->target > PMUINFO_CPU || id < 0)
+	if (opts->flags & ~KNOWN_FLAGS || (unsigned int)opts->target > PMUINFO_TARGET_CPU || id < 0)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "the target, id or flags are not valid");
-	if (opts->target == PMUINFO_THIS_THREAD && id)
+	if (opts->target == PMUINFO_TARGET_THIS_THREAD && id)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "the id %d needs a target that says what it is", id);
-	target->kind = opts->target == PMUINFO_CPU ? TARGET_CPUS : TARGET_TASKS;
-	target->no_inherit = !(opts->flags & PMUINFO_INHERIT);
-	if (opts->target == PMUINFO_CPU) {
+	target->kind = opts->target == PMUINFO_TARGET_CPU ? TARGET_CPUS : TARGET_TASKS;
+	target->no_inherit = !(opts->flags & PMUINFO_COUNTERS_INHERIT);
+	if (opts->target == PMUINFO_TARGET_CPU) {
 		ids = &target->cpus;
-	} else if (opts->target == PMUINFO_PROCESS) {
+	} else if (opts->target == PMUINFO_TARGET_PROCESS) {
 		ids = &target->pids;
 		id = id ? id : getpid();
 	} else if (!id) {
@@ -91,7 +92,7 @@ static enum pmuinfo_status set_up(struct pmuinfo_counters *counters,
 	counters->tallies = calloc(counters->requests.count, sizeof(*counters->tallies));
 	if (!counters->tallies)
 		return error_no_memory(err);
-	return check_failures(counters, opts->flags & PMUINFO_STRICT, err);
+	return check_failures(counters, opts->flags & PMUINFO_COUNTERS_STRICT, err);
 }
 
 enum pmuinfo_status pmuinfo_counters_open(const struct pmuinfo_counters_opts *opts,
@@ -182,7 +183,7 @@ enum pmuinfo_status pmuinfo_counters_read(struct pmuinfo_counters *counters,
 	return status;
 }
 
-size_t pmuinfo_counters_size(const struct pmuinfo_counters *counters)
+size_t pmuinfo_counters_n_events(const struct pmuinfo_counters *counters)
 {
 	return counters->requests.count;
 }
@@ -208,7 +209,7 @@ const char *pmuinfo_counters_note(const struct pmuinfo_counters *counters, size_
 
 const char *pmuinfo_count_status_name(enum pmuinfo_count_status status)
 {
-	if ((unsigned int)status > PMUINFO_DENIED)
+	if ((unsigned int)status > PMUINFO_COUNT_DENIED)
 		return "unknown";
 	return count_status_name((enum count_status)status);
 }

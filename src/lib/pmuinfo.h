@@ -61,9 +61,9 @@ struct pmuinfo_event_info {
 };
 
 enum pmuinfo_attribute_kind {
-	PMUINFO_UNIT_MASK = 0,
-	PMUINFO_FLAG_MODIFIER = 1,   /* as in ":u" */
-	PMUINFO_NUMBER_MODIFIER = 2, /* as in ":c=2" */
+	PMUINFO_ATTRIBUTE_UNIT_MASK = 0,
+	PMUINFO_ATTRIBUTE_FLAG_MODIFIER = 1,   /* as in ":u" */
+	PMUINFO_ATTRIBUTE_NUMBER_MODIFIER = 2, /* as in ":c=2" */
 };
 
 struct pmuinfo_attribute_info {
@@ -118,15 +118,15 @@ PMUINFO_API enum pmuinfo_status pmuinfo_catalog_encode(struct pmuinfo_catalog *c
 struct pmuinfo_counters;
 
 enum pmuinfo_target {
-	PMUINFO_THIS_THREAD = 0, /* `id` must be 0 */
-	PMUINFO_THREAD = 1,	 /* `id` is its thread id */
-	PMUINFO_PROCESS = 2,	 /* every thread that process `id` has; 0 for the caller's */
-	PMUINFO_CPU = 3,	 /* all that runs on CPU `id` */
+	PMUINFO_TARGET_THIS_THREAD = 0, /* `id` must be 0 */
+	PMUINFO_TARGET_THREAD = 1,	/* `id` is its thread id; 0 for the caller's */
+	PMUINFO_TARGET_PROCESS = 2,	/* every thread that process `id` has; 0 for the caller's */
+	PMUINFO_TARGET_CPU = 3,		/* all that runs on CPU `id` */
 };
 
 enum pmuinfo_counters_flag {
-	PMUINFO_INHERIT = 1 << 0, /* count the threads and processes that it starts, too */
-	PMUINFO_STRICT = 1 << 1,  /* fail unless every event can be counted */
+	PMUINFO_COUNTERS_INHERIT = 1 << 0, /* count the threads and processes that it starts, too */
+	PMUINFO_COUNTERS_STRICT = 1 << 1,  /* fail unless every event can be counted */
 };
 
 struct pmuinfo_counters_opts {
@@ -137,22 +137,22 @@ struct pmuinfo_counters_opts {
 	uint64_t flags;
 };
 
-/* From best to worst. */
+/* The library itself gives neither simulated nor undefined, which the program's tables have. */
 enum pmuinfo_count_status {
-	PMUINFO_COUNTED = 0,
-	PMUINFO_SCALED = 1,
-	PMUINFO_SIMULATED = 2,
-	PMUINFO_PARTIAL = 3,
+	PMUINFO_COUNT_COUNTED = 0,
+	PMUINFO_COUNT_SCALED = 1,
+	PMUINFO_COUNT_SIMULATED = 2,
+	PMUINFO_COUNT_PARTIAL = 3,
 	/* These have no value. */
-	PMUINFO_UNDEFINED = 4,
-	PMUINFO_NOT_SCHEDULED = 5,
-	PMUINFO_UNSUPPORTED = 6,
-	PMUINFO_DENIED = 7,
+	PMUINFO_COUNT_UNDEFINED = 4,
+	PMUINFO_COUNT_NOT_SCHEDULED = 5,
+	PMUINFO_COUNT_UNSUPPORTED = 6,
+	PMUINFO_COUNT_DENIED = 7,
 };
 
 struct pmuinfo_count {
 	double value;	/* in the event's unit; NaN if there is none */
-	uint64_t count; /* the same in whole events, exactly; meaningless if there is no value */
+	uint64_t count; /* the same in whole events, exactly; 0 if there is no value */
 	uint64_t raw;	/* before any scaling */
 	uint64_t enabled_ns;
 	uint64_t running_ns;
@@ -181,8 +181,9 @@ PMUINFO_API enum pmuinfo_status pmuinfo_counters_read(struct pmuinfo_counters *c
 						      struct pmuinfo_count *counts, size_t n_counts,
 						      struct pmuinfo_error *err);
 
+PMUINFO_API size_t pmuinfo_counters_n_events(const struct pmuinfo_counters *counters);
+
 /* The text is lent until the counters are freed: "" if there is none, NULL past the last event. */
-PMUINFO_API size_t pmuinfo_counters_size(const struct pmuinfo_counters *counters);
 PMUINFO_API const char *pmuinfo_counters_name(const struct pmuinfo_counters *counters,
 					      size_t index);
 PMUINFO_API const char *pmuinfo_counters_unit(const struct pmuinfo_counters *counters,
@@ -244,7 +245,7 @@ PMUINFO_API enum pmuinfo_status pmuinfo_profile_add_comment(struct pmuinfo_profi
 PMUINFO_API void pmuinfo_profile_set_time(struct pmuinfo_profile *profile, int64_t start_unix_ns,
 					  int64_t duration_ns);
 
-/* Gzipped pprof. Saving replaces a file only once the new one is whole. */
+/* Gzipped pprof. Saving replaces a file only once the new one is whole; "-" is standard output. */
 PMUINFO_API enum pmuinfo_status pmuinfo_profile_save(const struct pmuinfo_profile *profile,
 						     const char *path, struct pmuinfo_error *err);
 PMUINFO_API enum pmuinfo_status pmuinfo_profile_write(const struct pmuinfo_profile *profile,

@@ -33,7 +33,7 @@ static void limit_life(uint64_t time_ns)
 
 static bool write_answer(worker_fn *work, void *context, uint64_t time_ns, FILE *stream)
 {
-	struct answer answer = { .err.size = sizeof(answer.err) };
+	struct answer answer = { 0 };
 	struct table table = { 0 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);

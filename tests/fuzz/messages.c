@@ -52,7 +52,7 @@ bool fuzz_rpc_request(struct fuzz_input input)
 	struct processor processor = { &host, .limits = { NS_PER_S / 2, 16 * MIB } };
 	struct buffer body = { 0 };
 	struct http_exchange exchange = { path, &body };
-	struct pmuinfo_error err = { sizeof(err) };
+	struct pmuinfo_error err = { 0 };
 	bool accepted;
 
 	while (!text_equal(route->path, path))

@@ -67,7 +67,7 @@ static void counts_only_between_start_and_stop(void **state UNUSED)
 		touch_1000(NULL);
 		assert_faults(counters, 1000 * phase);
 	}
-	assert_int_equal(read_one(counters, 0).status, PMUINFO_COUNTED);
+	assert_int_equal(read_one(counters, 0).status, PMUINFO_COUNT_COUNTED);
 	assert_true(read_one(counters, 1).value > 0);
 	assert_string_equal(pmuinfo_counters_unit(counters, 1), "ns");
 	assert_null(pmuinfo_counters_name(counters, 2));
@@ -83,8 +83,9 @@ static void counts_only_between_start_and_stop(void **state UNUSED)
 static void new_threads_count_only_if_asked(void **state UNUSED)
 {
 	struct pmuinfo_counters *own = OPEN(.events = "page-faults:u");
-	struct pmuinfo_counters *all = OPEN(.events = "page-faults:u", .target = PMUINFO_PROCESS,
-					    .flags = PMUINFO_INHERIT);
+	struct pmuinfo_counters *all =
+		OPEN(.events = "page-faults:u", .target = PMUINFO_TARGET_PROCESS,
+		     .flags = PMUINFO_COUNTERS_INHERIT);
 	pthread_t thread;
 
 	pmuinfo_counters_start(own, NULL);
@@ -99,7 +100,8 @@ static void new_threads_count_only_if_asked(void **state UNUSED)
 
 static void cpu_is_counted_while_we_sleep(void **state UNUSED)
 {
-	struct pmuinfo_counters *counters = OPEN(.events = "cpu-clock", .target = PMUINFO_CPU);
+	struct pmuinfo_counters *counters =
+		OPEN(.events = "cpu-clock", .target = PMUINFO_TARGET_CPU);
 
 	pmuinfo_counters_start(counters, NULL);
 	usleep(20000);
@@ -111,16 +113,16 @@ static void missing_value_is_not_a_number(void **state UNUSED)
 {
 	struct pmuinfo_counters_opts opts = { sizeof(opts), "software/config=999/,page-faults:u" };
 	struct pmuinfo_counters *counters = open_counters(opts), *other = NULL;
-	struct pmuinfo_error err = { sizeof(err) };
+	struct pmuinfo_error err = { 0 };
 	struct pmuinfo_count count;
 
 	assert_true(isnan(read_one(counters, 0).value));
-	assert_int_equal(read_one(counters, 0).status, PMUINFO_UNSUPPORTED);
+	assert_int_equal(read_one(counters, 0).status, PMUINFO_COUNT_UNSUPPORTED);
 	assert_contains(pmuinfo_counters_note(counters, 0), "no such event");
 	assert_int_equal(pmuinfo_counters_read(counters, &count, 1, NULL), PMUINFO_ERR_INVALID);
 	pmuinfo_counters_free(counters);
 
-	opts.flags = PMUINFO_STRICT;
+	opts.flags = PMUINFO_COUNTERS_STRICT;
 	assert_int_equal(pmuinfo_counters_open(&opts, &other, &err), PMUINFO_ERR_UNSUPPORTED);
 	assert_contains(err.message, "cannot count 'software/config=999/'");
 	opts.events = "page-fualts";
@@ -280,7 +282,7 @@ static void pmu_is_read_without_system_calls(void **state UNUSED)
 	after = read_one(counters, 0);
 	assert_in_range(count_read_calls() - n_calls, 0, 10);
 	assert_in_range(after.count - before.count, 20000000, 20002000);
-	assert_int_equal(after.status, PMUINFO_COUNTED);
+	assert_int_equal(after.status, PMUINFO_COUNT_COUNTED);
 	assert_true(after.enabled_ns > before.enabled_ns);
 
 	/* A stopped counter has no register, and is read from the kernel. */

@@ -354,7 +354,7 @@ static enum pmuinfo_status show_request(struct show *show, const struct request 
 static enum pmuinfo_status show_metric(struct show *show, const char *name,
 				       struct pmuinfo_error *err)
 {
-	struct pmuinfo_error own = { .size = sizeof(own) };
+	struct pmuinfo_error own = { 0 };
 	struct lookup *lookup = &show->lookup;
 	enum pmuinfo_status status;
 

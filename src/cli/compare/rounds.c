@@ -355,7 +355,6 @@ enum pmuinfo_status compare_run_commands(const struct args *args, const struct g
 				   .rules = rules,
 				   .comparison = comparison,
 				   .host = host_native(NULL),
-				   .advice.size = sizeof(contest.advice),
 				   .collector.put = collect };
 	enum pmuinfo_status status = open_contest(&contest, err);
 

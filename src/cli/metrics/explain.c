@@ -56,7 +56,7 @@ static void check_input(struct explainer *explainer, const struct request *input
 			struct pmuinfo_error *obstacle)
 {
 	struct host *host = explainer->binder.facts.host;
-	struct pmuinfo_error cause = { .size = sizeof(cause) };
+	struct pmuinfo_error cause = { 0 };
 
 	for (size_t i = 0; i < input->n_events; i++) {
 		const struct event *event = &input->events[i];
@@ -92,7 +92,7 @@ static enum pmuinfo_status judge(struct explainer *explainer, const struct metri
 static enum pmuinfo_status add_row(struct explainer *explainer, const struct metric_def *def,
 				   struct pmuinfo_error *err)
 {
-	struct verdict verdict = { .obstacle.size = sizeof(verdict.obstacle) };
+	struct verdict verdict = { 0 };
 	struct arena *arena = &explainer->table.arena;
 	enum pmuinfo_status status = judge(explainer, def, &verdict, err);
 	bool blocked = verdict.obstacle.status != PMUINFO_OK;

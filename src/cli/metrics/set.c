@@ -178,7 +178,7 @@ static enum pmuinfo_status add_failed(struct metric_set *set, const struct bindi
 static enum pmuinfo_status add_def(struct metric_set *set, const struct metric_def *def,
 				   const char *pmu, struct pmuinfo_error *err)
 {
-	struct pmuinfo_error failure = { .size = sizeof(failure) };
+	struct pmuinfo_error failure = { 0 };
 	struct strings core_types = { 0 };
 	struct binding binding;
 	enum pmuinfo_status status = binder_bind(&set->binder, def, pmu, &binding, &failure);

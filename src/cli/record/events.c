@@ -31,7 +31,6 @@ static enum pmuinfo_status plan(struct record_events *events, const struct recor
 static const struct pmuinfo_error *failure_of(const struct record_events *events, size_t request)
 {
 	static const struct pmuinfo_error only_counts = {
-		.size = sizeof(only_counts),
 		.status = PMUINFO_ERR_UNSUPPORTED,
 		.message = "its PMU can count it, but not sample it that way",
 		.hint = "'pmuinfo stat' counts it",

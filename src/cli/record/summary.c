@@ -116,7 +116,7 @@ static void add_larger_buffer(struct buffer *hint, const struct summary *summary
 static void warn_of_losses(const struct summary *summary, const struct sampling *sampling,
 			   size_t ring_bytes)
 {
-	struct pmuinfo_error warning = { .size = sizeof(warning) };
+	struct pmuinfo_error warning = { 0 };
 	struct buffer hint = { 0 };
 
 	error_fill(&warning, PMUINFO_ERR_RESOURCE, 0,

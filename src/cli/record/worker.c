@@ -93,7 +93,7 @@ static bool take_batch(struct worker *worker)
 
 static void *work(void *context)
 {
-	struct pmuinfo_error failure = { .size = sizeof(failure) };
+	struct pmuinfo_error failure = { 0 };
 	struct worker *worker = context;
 
 	while (take_batch(worker)) {

@@ -80,7 +80,7 @@ enum pmuinfo_status failures_check(const struct engine *engine, const struct sta
 				   const struct pmuinfo_error *advice, bool strict,
 				   enum failure_report report, struct pmuinfo_error *err)
 {
-	struct pmuinfo_error warning = { .size = sizeof(warning) };
+	struct pmuinfo_error warning = { 0 };
 	struct buffer names = { 0 };
 	size_t n_failed = 0;
 

@@ -398,8 +398,7 @@ static enum pmuinfo_status read_records(struct reader *reader, struct pmuinfo_er
 enum pmuinfo_status perfdata_read(struct input *input, struct record_sink *sink,
 				  struct pmuinfo_error *err)
 {
-	struct reader reader = { .sink = sink,
-				 .features_error.size = sizeof(struct pmuinfo_error) };
+	struct reader reader = { .sink = sink };
 	enum pmuinfo_status status = open_input(&reader, input, err);
 
 	if (!status)

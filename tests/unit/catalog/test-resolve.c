@@ -36,7 +36,6 @@ static struct fixture *open_on(void **state, const char *machine, const char *mo
 	struct fixture *fixture = *state;
 
 	fixture->kernel = fake_kernel_new(machine);
-	fixture->err.size = sizeof(fixture->err);
 	assert_int_equal(catalog_open(fake_kernel_host(fixture->kernel),
 				      &(struct catalog_options){ .model = model },
 				      &fixture->catalog, &fixture->err),

@@ -46,7 +46,7 @@ static bool has_code(const struct request *request, const struct cell *cells)
 
 static void assert_resolves_to(struct catalog *catalog, const char *name, const struct cell *cells)
 {
-	struct pmuinfo_error err = { .size = sizeof(err) };
+	struct pmuinfo_error err = { 0 };
 	struct requests requests = { 0 };
 
 	if (catalog_resolve(catalog, name, &requests, &err))

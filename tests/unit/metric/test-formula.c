@@ -67,7 +67,7 @@ static struct formula_scope machine = { find_metric, is_event, ask };
 
 static struct formula *compile(const char *text, struct formula_scope *scope)
 {
-	struct pmuinfo_error err = { .size = sizeof(err) };
+	struct pmuinfo_error err = { 0 };
 	struct formula *formula = NULL;
 
 	if (formula_compile((struct formula_source){ text }, 1, scope, &formula, &err))
@@ -104,7 +104,7 @@ static char *rewrite(const char *text)
 
 static void assert_refused(const char *text, enum pmuinfo_status status, const char *message)
 {
-	struct pmuinfo_error err = { .size = sizeof(err) };
+	struct pmuinfo_error err = { 0 };
 	struct formula *formula = NULL;
 
 	assert_int_equal(

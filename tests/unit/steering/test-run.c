@@ -46,7 +46,6 @@ static int set_up(void **state)
 	static struct rig rig;
 
 	rig = (struct rig){ .host = { &calls, "" }, .driver = { enable, tick }, .now_ms = 1000 };
-	rig.err.size = sizeof(rig.err);
 	*state = &rig;
 	return (int)signals_catch(&rig.signals, NULL);
 }
