@@ -73,6 +73,10 @@ class WhatStatWrote(Saved):
             self.assertIn("in:1: the format's version is 2, not 1", result.stderr)
             self.assertFalse((self.dir / "out.csv").exists())
 
+    def test_a_version_may_be_text(self):
+        document = {"format": "pmuinfo-counts", "version": "1", "counts": [event("x", 1)]}
+        self.assertEqual(Counts(self.convert(json.dumps(document)).csv()).value("x"), 1)
+
     def test_options_for_profiles_are_refused(self):
         result = self.pmuinfo("report", "--tree", self.write("in", table([event("x", 1)])), status=2)
         self.assertIn("--tree does not apply", result.stderr)
@@ -93,6 +97,19 @@ class ThroughASpreadsheet(Saved):
             for encoding in "utf-8-sig", "utf-16":
                 result = self.convert(text.encode(encoding))
                 self.assertEqual((result.stdout, result.stderr), (clean, ""), numbers)
+
+    def test_an_id_that_became_a_real_number_is_whole_again(self):
+        rows = Counts(self.convert(table([event("x", 5, scope="cpu", id="10.0")])).csv())
+        self.assertEqual(rows.row("x")["id"], "10")
+
+    def test_an_interval_after_totals_is_not_shown_as_a_total(self):
+        rows = [event("x", 30), event("y", 7, time_s=1), event("y", 7)]
+        report = self.pmuinfo("report", self.write("in", table(rows))).stdout
+        self.assertRegex(report, r"1\.000 +7 +y\n\nTotals for .*result 2\n\n +7 +y\n\n")
+
+    def test_sorted_intervals_are_named(self):
+        rows = [event(name, 1, time_s=seconds) for name in "xy" for seconds in (1, 2)]
+        self.assertIn("out of order", self.convert(table(rows)).stderr)
 
     def test_lost_digits_are_named(self):
         result = self.convert(table([event("x", 5), event("y", "1.23E+12")]))

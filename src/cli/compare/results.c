@@ -4,8 +4,6 @@
 #include "format/counts/comparison.h"
 #include "format/counts/reader.h"
 
-#define RECOGNISED_WITHIN_BYTES (64 * KIB)
-
 struct collector {
 	struct record_sink sink;
 	struct comparison *comparison;
@@ -80,11 +78,12 @@ static enum pmuinfo_status read_file(struct input *input, bool alone, struct com
 {
 	const uint8_t *start = NULL;
 	size_t size = 0;
-	enum pmuinfo_status status = input_peek(input, RECOGNISED_WITHIN_BYTES, &start, &size, err);
+	enum pmuinfo_status status =
+		input_peek(input, COUNTS_RECOGNISED_WITHIN_BYTES, &start, &size, err);
 
 	if (status)
 		return status;
-	if (!comparison_recognise(start, MIN(size, RECOGNISED_WITHIN_BYTES)))
+	if (!comparison_recognise(start, MIN(size, COUNTS_RECOGNISED_WITHIN_BYTES)))
 		return read_counts(input, comparison, err);
 	if (!alone)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,

@@ -6,7 +6,8 @@
 #include "codec/json_read.h"
 #include "format/counts/comparison.h"
 #include "format/counts/comparison_columns.h"
-#include "format/counts/origin.h"
+#include "format/counts/document.h"
+#include "format/counts/reader.h"
 #include "format/counts/spelling.h"
 
 struct reader {
@@ -34,24 +35,7 @@ static void describe_columns(struct csv_column *columns)
 
 static bool recognise_json(const uint8_t *start, size_t size)
 {
-	const struct json_node *value = NULL;
-	struct json_reader *json = NULL;
-	struct input *input = NULL;
-	bool found = false;
-	const char *key;
-
-	/* A tool that sorts keys puts the format's name after arrays of any size. */
-	if (!input_open_memory("", start, size, &input, NULL) &&
-	    !json_reader_new(input, &json, NULL) &&
-	    json_reader_enter(json, JSON_KIND_OBJECT, NULL)) {
-		while (!found && json_reader_next(json, &key, NULL))
-			found = text_equal(key, "comparison") ||
-				(json_reader_tree(json, &value, NULL) &&
-				 text_equal(json_node_text(value), COMPARISON_JSON_FORMAT));
-	}
-	json_reader_free(json);
-	input_free(input);
-	return found;
+	return document_recognise(start, size, COMPARISON_JSON_FORMAT, "comparison");
 }
 
 bool comparison_recognise(const uint8_t *start, size_t size)
@@ -134,9 +118,11 @@ static enum pmuinfo_status parse_row(struct reader *reader, const char *const *c
 	};
 	if (text_is_empty(row->event))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row has no event");
-	if (!count_status_parse(text_or_empty(cells[COL_STATUS]), &row->status))
-		return error_set(err, PMUINFO_ERR_FORMAT, 0, "'%s' is not a status",
-				 text_or_empty(cells[COL_STATUS]));
+	if (text_is_empty(cells[COL_STATUS]))
+		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row has no status");
+	if (!count_status_parse(cells[COL_STATUS], &row->status))
+		return error_set(err, PMUINFO_ERR_FORMAT, 0, "'%.64s' is not a status",
+				 cells[COL_STATUS]);
 	status = parse_number(reader, cells, COL_POSITION, &position, err)
 		?: parse_number(reader, cells, COL_RUN, &run, err)
 		?: parse_number(reader, cells, COL_RUNS, &runs, err)
@@ -230,8 +216,8 @@ static enum pmuinfo_status add_json_command(struct reader *reader, const struct 
 	status = find_candidate(reader, position, json_node_text(json_node_get(node, "command")),
 				err);
 	if (!status)
-		origin_from_json(&comparison->candidates.items[reader->index].origin,
-				 json_node_get(node, "run"), &comparison->arena);
+		document_read_origin(&comparison->candidates.items[reader->index].origin,
+				     json_node_get(node, "run"), &comparison->arena);
 	return status;
 }
 
@@ -265,13 +251,8 @@ static enum pmuinfo_status add_json_note(struct reader *reader, const struct jso
 static enum pmuinfo_status check_version(struct reader *reader, const struct json_node *node,
 					 struct pmuinfo_error *err)
 {
-	double version = 0;
-
-	reader->has_version = json_node_real(node, &version) && version == COMPARISON_JSON_VERSION;
-	return reader->has_version
-		       ? PMUINFO_OK
-		       : error_set(err, PMUINFO_ERR_UNSUPPORTED, 0,
-				   "the format's version is not %d", COMPARISON_JSON_VERSION);
+	reader->has_version = true;
+	return document_check_version(node, COMPARISON_JSON_VERSION, err);
 }
 
 static const struct member {
@@ -361,7 +342,8 @@ enum pmuinfo_status comparison_load(struct input *input, struct comparison *comp
 	struct csv_column columns[COMPARISON_N_COLUMNS];
 	const uint8_t *start = NULL;
 	size_t size = 0;
-	enum pmuinfo_status status = input_peek(input, 64 * KIB, &start, &size, err);
+	enum pmuinfo_status status =
+		input_peek(input, COUNTS_RECOGNISED_WITHIN_BYTES, &start, &size, err);
 
 	if (status)
 		return status;

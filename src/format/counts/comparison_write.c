@@ -2,7 +2,7 @@
 
 #include "format/counts/comparison.h"
 #include "format/counts/comparison_columns.h"
-#include "format/counts/origin.h"
+#include "format/counts/document.h"
 #include "format/table/writer.h"
 
 const struct column comparison_columns[COMPARISON_N_COLUMNS] = {
@@ -194,7 +194,7 @@ static void put_description(struct json_writer *json, const struct comparison *c
 		json_begin_object(json, NULL);
 		json_put_uint(json, "position", i + 1);
 		json_put_text(json, "command", comparison->candidates.items[i].name);
-		origin_put_json(json, &comparison->candidates.items[i].origin);
+		document_put_origin(json, &comparison->candidates.items[i].origin);
 		json_end_object(json);
 	}
 	json_end_array(json);

@@ -2,8 +2,6 @@
 #include "format/counts/reader.h"
 #include "format/counts/rows.h"
 
-#define RECOGNISED_WITHIN_BYTES (64 * KIB)
-
 /* Event and value come first, and are all that a table needs. */
 static const struct csv_column least[] = { { "event", true }, { "value", true } };
 /* The tables of a profile have those too. */
@@ -60,7 +58,8 @@ enum pmuinfo_status counts_read(struct input *input, struct record_sink *sink,
 {
 	const uint8_t *start = NULL;
 	size_t size = 0;
-	enum pmuinfo_status status = input_peek(input, RECOGNISED_WITHIN_BYTES, &start, &size, err);
+	enum pmuinfo_status status =
+		input_peek(input, COUNTS_RECOGNISED_WITHIN_BYTES, &start, &size, err);
 
 	if (size && counts_recognise_json(start, size))
 		return counts_read_json(input, sink, err);

@@ -1,7 +1,5 @@
-#include <time.h>
-
 #include "format/counts/columns.h"
-#include "format/counts/origin.h"
+#include "format/counts/document.h"
 #include "format/counts/writer.h"
 #include "format/table/writer.h"
 
@@ -46,46 +44,6 @@ static enum pmuinfo_status json_put(struct record_sink *sink, const struct recor
 	return out->arena.failed ? error_no_memory(err) : PMUINFO_OK;
 }
 
-static void put_uint_if_known(struct json_writer *json, const char *key, uint64_t value)
-{
-	if (value)
-		json_put_uint(json, key, value);
-	else
-		json_put_text(json, key, NULL);
-}
-
-static void put_start_time(struct json_writer *json, uint64_t unix_ns)
-{
-	time_t seconds = (time_t)(unix_ns / NS_PER_S);
-	char text[32];
-	struct tm utc;
-	bool known = unix_ns && gmtime_r(&seconds, &utc) &&
-		     strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &utc);
-
-	json_put_text(json, "start", known ? text : NULL);
-}
-
-void origin_put_json(struct json_writer *json, const struct origin *origin)
-{
-	json_begin_object(json, "run");
-	json_begin_array(json, "command");
-	for (const char *const *word = origin->command; word && *word; word++)
-		json_put_text(json, NULL, *word);
-	json_end_array(json);
-	json_put_text(json, "target", origin->target);
-	put_start_time(json, origin->start_unix_ns);
-	put_uint_if_known(json, "duration_ns", origin->duration_ns);
-	json_put_text(json, "host", origin->host);
-	json_put_text(json, "kernel", origin->kernel);
-	json_put_text(json, "arch", origin->arch);
-	json_put_text(json, "cpu", origin->cpu);
-	json_put_text(json, "cpu_id", origin->cpu_id);
-	json_put_text(json, "model", origin->model);
-	put_uint_if_known(json, "cpus", origin->n_cpus);
-	json_put_text(json, "pmuinfo", origin->version);
-	json_end_object(json);
-}
-
 static enum pmuinfo_status json_finish(struct record_sink *sink, struct pmuinfo_error *err UNUSED)
 {
 	struct json_sink *out = container_of(sink, struct json_sink, sink);
@@ -96,7 +54,7 @@ static enum pmuinfo_status json_finish(struct record_sink *sink, struct pmuinfo_
 	array_for_each(note, &out->notes)
 		json_put_text(&out->json, NULL, *note);
 	json_end_array(&out->json);
-	origin_put_json(&out->json, &out->origin);
+	document_put_origin(&out->json, &out->origin);
 	json_end_object(&out->json);
 	return PMUINFO_OK;
 }

@@ -1,8 +1,6 @@
-#include <time.h>
-
-#include "base/text.h"
 #include "codec/json_read.h"
-#include "format/counts/origin.h"
+#include "base/text.h"
+#include "format/counts/document.h"
 #include "format/counts/reader.h"
 #include "format/counts/rows.h"
 #include "format/counts/writer.h"
@@ -16,28 +14,7 @@ struct reader {
 
 bool counts_recognise_json(const uint8_t *start, size_t size)
 {
-	const struct json_node *value = NULL;
-	struct json_reader *json = NULL;
-	struct input *input = NULL;
-	bool found = false;
-	const char *key;
-	bool going = !input_open_memory("", start, size, &input, NULL) &&
-		     !json_reader_new(input, &json, NULL) &&
-		     json_reader_enter(json, JSON_KIND_OBJECT, NULL);
-
-	/* A tool that sorts keys puts the counts, of any size, ahead of the format's name. */
-	while (going && !found && json_reader_next(json, &key, NULL)) {
-		if (text_equal(key, "format")) {
-			found = json_reader_tree(json, &value, NULL) &&
-				text_equal(json_node_text(value), COUNTS_JSON_FORMAT);
-			break;
-		}
-		found = text_equal(key, "counts");
-		going = found || json_reader_skip(json, NULL);
-	}
-	json_reader_free(json);
-	input_free(input);
-	return found;
+	return document_recognise(start, size, COUNTS_JSON_FORMAT, "counts");
 }
 
 static enum pmuinfo_status locate(const struct reader *reader, size_t line,
@@ -110,52 +87,6 @@ static enum pmuinfo_status read_rows(struct reader *reader, struct pmuinfo_error
 	return status;
 }
 
-static uint64_t uint_of(const struct json_node *object, const char *key)
-{
-	int64_t value = 0;
-
-	return json_node_int(json_node_get(object, key), &value) && value > 0 ? (uint64_t)value : 0;
-}
-
-static const char *text_of(const struct json_node *object, const char *key)
-{
-	return json_node_text(json_node_get(object, key));
-}
-
-static uint64_t parse_start_time(const char *text)
-{
-	struct tm utc = { 0 };
-	time_t seconds = text && strptime(text, "%Y-%m-%dT%H:%M:%SZ", &utc) ? timegm(&utc) : 0;
-
-	return seconds > 0 && seconds < INT64_MAX / (int64_t)NS_PER_S ? (uint64_t)seconds * NS_PER_S
-								      : 0;
-}
-
-void origin_from_json(struct origin *out, const struct json_node *run, struct arena *arena)
-{
-	const struct json_node *command = json_node_get(run, "command");
-	size_t n_words = json_node_count(command);
-	const char **words = arena_alloc(arena, n_words + 1, sizeof(*words));
-	const struct origin origin = {
-		.host = text_of(run, "host"),
-		.kernel = text_of(run, "kernel"),
-		.arch = text_of(run, "arch"),
-		.cpu = text_of(run, "cpu"),
-		.cpu_id = text_of(run, "cpu_id"),
-		.model = text_of(run, "model"),
-		.n_cpus = (unsigned int)uint_of(run, "cpus"),
-		.version = text_of(run, "pmuinfo"),
-		.command = n_words ? words : NULL,
-		.target = text_of(run, "target"),
-		.start_unix_ns = parse_start_time(text_of(run, "start")),
-		.duration_ns = uint_of(run, "duration_ns"),
-	};
-
-	for (size_t i = 0; words && i < n_words; i++)
-		words[i] = text_or_empty(json_node_text(json_node_at(command, i)));
-	origin_copy(out, &origin, arena);
-}
-
 static enum pmuinfo_status send_origin(struct reader *reader, const struct json_node *run,
 				       struct pmuinfo_error *err)
 {
@@ -164,7 +95,7 @@ static enum pmuinfo_status send_origin(struct reader *reader, const struct json_
 	struct record record = { .kind = RECORD_ORIGIN, .origin = &origin };
 	enum pmuinfo_status status;
 
-	origin_from_json(&origin, run, &arena);
+	document_read_origin(&origin, run, &arena);
 	status = arena.failed ? error_no_memory(err) : record_put(reader->rows.sink, &record, err);
 	arena_free(&arena);
 	return status;
@@ -195,17 +126,9 @@ static enum pmuinfo_status check_format(struct reader *reader, const struct json
 static enum pmuinfo_status check_version(struct reader *reader, const struct json_node *number,
 					 struct pmuinfo_error *err)
 {
-	double version = 0;
-
-	reader->has_version = json_node_real(number, &version) && version == COUNTS_JSON_VERSION;
-	if (reader->has_version)
-		return PMUINFO_OK;
-	error_fill(err, PMUINFO_ERR_UNSUPPORTED, 0, "%s:%zu: the format's version is %s, not %d",
-		   reader->rows.file, json_reader_line(reader->json),
-		   version ? number_real(version).text : "missing", COUNTS_JSON_VERSION);
-	if (version > COUNTS_JSON_VERSION)
-		error_hint(err, "a later pmuinfo wrote it, and can read it");
-	return PMUINFO_ERR_UNSUPPORTED;
+	reader->has_version = true;
+	return locate(reader, json_reader_line(reader->json),
+		      document_check_version(number, COUNTS_JSON_VERSION, err), err);
 }
 
 static enum pmuinfo_status read_member(struct reader *reader, const char *key,

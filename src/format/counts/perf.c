@@ -1,5 +1,4 @@
-/* perf's two dialects have the same fields in the same order; one has keys, the other separators.
- */
+/* perf's two dialects have the same fields in the same order, with keys or with separators. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -52,10 +51,15 @@ static void put_text(struct perf_sink *out, const char *key, const char *text)
 	fputs(buffer_text(&out->scratch), out->stream);
 }
 
-static void put_number(struct perf_sink *out, const char *key, struct number_text number)
+static void put_bare(struct perf_sink *out, const char *key, const char *text)
 {
 	begin_field(out, key);
-	fputs(number.text, out->stream);
+	fputs(text, out->stream);
+}
+
+static void put_number(struct perf_sink *out, const char *key, struct number_text number)
+{
+	put_bare(out, key, number.text);
 }
 
 static void put_time(struct perf_sink *out, uint64_t time_ns)
@@ -158,6 +162,7 @@ static void put_value(struct perf_sink *out, const struct count *row)
 {
 	const char *key = "counter-value";
 	bool clock = is_clock(row);
+	int csv_decimals = row->unit ? 2 : 0;
 	double value = count_value(row) / (clock ? (double)NS_PER_MS : 1);
 
 	if (!count_status_has_value(row->status))
@@ -168,11 +173,7 @@ static void put_value(struct perf_sink *out, const struct count *row)
 	else if (!clock && !row->is_real)
 		put_label(out, key, "%" PRIu64 ".000000", row->whole);
 	else
-		put_text(out, key,
-			 number_fixed(value, !out->separator ? 6
-					     : row->unit     ? 2
-							     : 0)
-				 .text);
+		put_text(out, key, number_fixed(value, out->separator ? csv_decimals : 6).text);
 	put_text(out, "unit", clock ? "msec" : row->unit);
 }
 
@@ -221,9 +222,7 @@ static void put_metric(struct perf_sink *out, const struct count *metric)
 		put_number(out, "metric-value",
 			   number_fixed(count_short_value(metric, &unit), out->separator ? 3 : 6));
 	else
-		put_number(out, "metric-value",
-			   out->separator ? (struct number_text){ "" }
-					  : (struct number_text){ "null" });
+		put_bare(out, "metric-value", out->separator ? "" : "null");
 
 	if (metric && !metric->beside)
 		put_label(out, "metric-unit", "%s%s%s", unit, *unit ? "  " : "",
@@ -261,34 +260,41 @@ static bool is_wanted(const struct counts *block, const struct count *row, struc
 	       (!row->pmu || !has_total(block, row));
 }
 
-static void write_block(struct perf_sink *out)
+/* `next` is NULL after the last row. */
+static void write_line(struct perf_sink *out, const struct count *row, const struct count *next,
+		       struct detail detail)
+{
+	put_place(out, row);
+	if (row->kind == COUNT_METRIC) {
+		put_no_event(out, row, detail);
+		put_metric(out, row);
+	} else {
+		put_event(out, row, detail);
+		put_metric(out, next && text_equal(next->beside, row->event) ? next : NULL);
+	}
+	end_line(out, row);
+}
+
+/* False if out of memory, which has left a "?" for some label. */
+static bool write_block(struct perf_sink *out)
 {
 	const struct count *rows = out->block.rows.items;
 	size_t n_rows = out->block.rows.count;
 	struct detail detail = { 0 };
+	bool ok;
 
 	for (size_t i = 0; i < n_rows; i++) {
 		detail.parts |= rows[i].scope != SCOPE_TOTAL;
 		detail.cgroups |= rows[i].cgroup != NULL;
 		detail.mean |= rows[i].runs > 0;
 	}
-	for (size_t i = 0; i < n_rows; i++) {
-		if (!is_wanted(&out->block, &rows[i], detail))
-			continue;
-		put_place(out, &rows[i]);
-		if (rows[i].kind == COUNT_METRIC) {
-			put_no_event(out, &rows[i], detail);
-			put_metric(out, &rows[i]);
-		} else {
-			bool paired =
-				i + 1 < n_rows && text_equal(rows[i + 1].beside, rows[i].event);
-
-			put_event(out, &rows[i], detail);
-			put_metric(out, paired ? &rows[i + 1] : NULL);
-		}
-		end_line(out, &rows[i]);
-	}
-	counts_free(&out->block);
+	for (size_t i = 0; i < n_rows; i++)
+		if (is_wanted(&out->block, &rows[i], detail))
+			write_line(out, &rows[i], i + 1 < n_rows ? &rows[i + 1] : NULL, detail);
+	ok = !out->block.arena.failed;
+	out->block.rows.count = 0;
+	arena_free(&out->block.arena);
+	return ok;
 }
 
 static enum pmuinfo_status perf_put(struct record_sink *sink, const struct record *record,
@@ -296,9 +302,10 @@ static enum pmuinfo_status perf_put(struct record_sink *sink, const struct recor
 {
 	struct perf_sink *out = container_of(sink, struct perf_sink, sink);
 
-	if (record->kind == RECORD_FLUSH)
-		write_block(out);
+	if (record->kind == RECORD_FLUSH && !write_block(out))
+		return error_no_memory(err);
 	if (record->kind == RECORD_COUNT) {
+		/* perf gives no totals after intervals. */
 		out->had_intervals |= record->count->has_time;
 		if (out->had_intervals == record->count->has_time &&
 		    !counts_add(&out->block, record->count))

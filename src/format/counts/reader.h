@@ -12,6 +12,9 @@
 #include "codec/input.h"
 #include "model/record.h"
 
+/* How much of a file to show to the functions that recognise it. */
+#define COUNTS_RECOGNISED_WITHIN_BYTES (64 * KIB)
+
 bool counts_recognise_csv(const uint8_t *start, size_t size);
 enum pmuinfo_status counts_read_csv(struct input *input, struct record_sink *sink,
 				    struct pmuinfo_error *err);

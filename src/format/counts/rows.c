@@ -150,13 +150,26 @@ static void parse_value(struct parser *parser, struct count *row)
 		note_rounding(parser, row, number.rounded_to);
 }
 
+/* A table library that takes the column for real numbers writes CPU 3 as 3.0. */
+static const char *parse_id(struct parser *parser)
+{
+	struct number_text *id = &parser->rows->id;
+	const char *text = text_in(parser, COUNTS_ID);
+	size_t n_digits = text ? strspn(text, TEXT_DIGITS) : 0;
+
+	if (!n_digits || !text_equal(text + n_digits, ".0"))
+		return text;
+	snprintf(id->text, sizeof(id->text), "%.*s", (int)n_digits, text);
+	return id->text;
+}
+
 static enum pmuinfo_status parse_row(struct parser *parser, struct count *row)
 {
 	*row = (struct count){
 		.event = text_in(parser, COUNTS_EVENT),
 		.unit = text_in(parser, COUNTS_UNIT),
 		.pmu = text_in(parser, COUNTS_PMU),
-		.id = text_in(parser, COUNTS_ID),
+		.id = parse_id(parser),
 		.comm = text_in(parser, COUNTS_COMM),
 		.cgroup = text_in(parser, COUNTS_CGROUP),
 		.region = text_in(parser, COUNTS_REGION),
@@ -211,15 +224,28 @@ enum pmuinfo_status saved_rows_next_result(struct saved_rows *rows, struct pmuin
 	return status;
 }
 
-/* Totals end a result, so the row of something that has had its total begins the next. */
+/* True if it is of the same run and rank as the last row. Those come in the order of time. */
+static bool follows(const struct saved_rows *rows, const struct count *row)
+{
+	const struct count *previous = &rows->previous;
+
+	return rows->n_rows && row->run == previous->run && row->has_rank == previous->has_rank &&
+	       row->rank == previous->rank;
+}
+
+/* Totals end a result. So an interval after them begins the next, as does a row that repeats. */
 static enum pmuinfo_status find_result(struct saved_rows *rows, const struct count *row,
 				       struct pmuinfo_error *err)
 {
 	const struct origin origin = { .host = row->host, .model = row->model };
 	enum pmuinfo_status status = PMUINFO_OK;
 	uint64_t hash = hash_row(row);
+	bool is_next_interval = row->has_time && !count_is_call(row) && follows(rows, row);
 
-	if (!count_is_call(row) && hashmap_find(&rows->totals, hash))
+	if (is_next_interval && rows->previous.has_time && row->time_ns < rows->previous.time_ns)
+		rows->out_of_order = true;
+	if ((is_next_interval && !rows->previous.has_time) ||
+	    (!count_is_call(row) && hashmap_find(&rows->totals, hash)))
 		status = saved_rows_next_result(rows, err);
 	if (!status && !row->has_time && !hashmap_put(&rows->totals, hash, 0))
 		status = error_no_memory(err);
@@ -284,6 +310,11 @@ static enum pmuinfo_status send_notices(struct saved_rows *rows, struct pmuinfo_
 		status = saved_rows_notice(rows, err,
 					   "there is no status column, so a value that is shown as "
 					   "counted may be an estimate");
+	if (!status && rows->out_of_order)
+		status = saved_rows_notice(
+			rows, err,
+			"the intervals are out of order, as after sorting, so one result may show "
+			"as several; sort the rows by time_s, with the empty ones last");
 	if (!status && rows->bare && rows->lacks_place && rows->n_results)
 		status = saved_rows_notice(rows, err,
 					   "rows repeat, and are taken for separate results; "

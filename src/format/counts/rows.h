@@ -20,9 +20,11 @@ struct saved_rows {
 	struct hashmap totals; /* a hash of what each of its rows with no time covers */
 	struct count previous; /* only its numbers are valid */
 	struct buffer text;
+	struct number_text id;
 
 	bool lacks_status;
 	bool lacks_place;
+	bool out_of_order;
 	size_t n_rounded;
 	char first_rounded[128];
 };

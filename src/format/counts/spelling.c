@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#define DIGITS "0123456789"
 #define MAX_LENGTH 64
 #define DOUBLE_DIGITS 15
 #define AMBIGUOUS '?'
@@ -38,7 +37,7 @@ static char evident_mark(const char *digits)
 	if (first != last)
 		return (char)(*first == *last ? other_mark(*last) : *last);
 	if (first > digits && first - digits <= 3 && *digits != '0' &&
-	    strspn(first + 1, DIGITS) == 3 && !first[4])
+	    strspn(first + 1, TEXT_DIGITS) == 3 && !first[4])
 		return AMBIGUOUS;
 	return *first;
 }
@@ -68,12 +67,14 @@ static bool respell(const char *text, char mark, char *out)
 	if (*text == '-')
 		*out++ = *text++;
 	for (bool first = true;; first = false) {
-		size_t count = strspn(text, DIGITS);
+		size_t count = strspn(text, TEXT_DIGITS);
 
 		out = mempcpy(out, text, count);
 		text += count;
 		gap = gap_length(text, mark);
-		if (first ? gap && (!count || count > 3) : count != 3)
+		if (first && gap && (count == 0 || count > 3))
+			return false;
+		if (!first && count != 3)
 			return false;
 		if (!gap)
 			break;
@@ -84,7 +85,7 @@ static bool respell(const char *text, char mark, char *out)
 		text++;
 	}
 	memcpy(out, text, strlen(text) + 1);
-	return !text[strspn(text, DIGITS "eE+-")];
+	return !text[strspn(text, TEXT_DIGITS "eE+-")];
 }
 
 /* We write an exponent only for a real number, with a small e and all the digits that it needs. */
@@ -96,7 +97,7 @@ static unsigned int digits_if_rounded(const char *plain, double value, bool expe
 	if (!exponent || (*exponent == 'e' && !expect_whole) || value == 0)
 		return 0;
 	for (const char *c = plain; c < exponent; c++)
-		n_digits += *c >= '0' && *c <= '9';
+		n_digits += text_is_digit(*c);
 	if (expect_whole ? fabs(value) < pow(10, n_digits) : n_digits >= DOUBLE_DIGITS)
 		return 0;
 	return n_digits;
@@ -104,7 +105,7 @@ static unsigned int digits_if_rounded(const char *plain, double value, bool expe
 
 static bool parse_plain(char *plain, bool expect_whole, struct spelled *out)
 {
-	char *end = plain + strspn(plain, DIGITS);
+	char *end = plain + strspn(plain, TEXT_DIGITS);
 
 	if (!number_parse_real(plain, &out->real))
 		return false;
@@ -126,7 +127,7 @@ enum pmuinfo_status spelling_parse(struct spelling *spelling, const char *text, 
 	char plain[MAX_LENGTH + 1], mark;
 
 	*out = (struct spelled){ 0 };
-	if (!text[strspn(text, DIGITS)] && number_parse_u64(text, &out->whole)) {
+	if (!text[strspn(text, TEXT_DIGITS)] && number_parse_u64(text, &out->whole)) {
 		out->is_whole = true;
 		out->real = (double)out->whole;
 		return PMUINFO_OK;
