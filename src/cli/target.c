@@ -172,12 +172,10 @@ static enum pmuinfo_status describe(struct target_choice *choice, struct pmuinfo
 		buffer_printf(&text, "every process of %s", choice->app);
 	describe_ids(&text, " and ", "process", "processes", &target->pids);
 	describe_ids(&text, " and ", "thread", "threads", &target->tids);
+	if (target->cgroups.count)
+		buffer_printf(&text, "cgroup%s ", text_plural(target->cgroups.count));
 	array_for_each(name, &target->cgroups)
-		buffer_printf(&text, "%s%s",
-			      text.length		   ? ", "
-			      : target->cgroups.count == 1 ? "cgroup "
-							   : "cgroups ",
-			      *name);
+		buffer_printf(&text, "%s%s", name == target->cgroups.items ? "" : ", ", *name);
 	describe_ids(&text, " on ", "CPU", "CPUs", &target->cpus);
 
 	if (!text.failed)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #define PARAGRAPH_WIDTH 100
 #define NARROWEST 20
@@ -111,7 +112,7 @@ size_t terminal_width_of(const char *text)
 	size_t width = 0;
 
 	for (; *text; text++)
-		width += terminal_starts_character(*text);
+		width += !utf8_continues(*text);
 	return width;
 }
 
@@ -127,7 +128,7 @@ size_t terminal_line_length(const char *text, size_t width)
 		if (text[i] == ' ' && i)
 			fits = i;
 		/* A blank just past the end is where the line breaks, and takes no room. */
-		if (terminal_starts_character(text[i]) && !(text[i] == ' ' && used == width))
+		if (!utf8_continues(text[i]) && !(text[i] == ' ' && used == width))
 			used++;
 	}
 }

@@ -38,11 +38,6 @@ enum pmuinfo_status terminal_table(const struct terminal *terminal, const struct
 bool terminal_table_fits(const struct terminal *terminal, const struct table *table,
 			 unsigned int indent);
 
-static inline bool terminal_starts_character(char byte)
-{
-	return (byte & 0xc0) != 0x80;
-}
-
 /* In characters of UTF-8, each taken to be one column wide. */
 size_t terminal_width_of(const char *text);
 

@@ -6,6 +6,7 @@
 #include <locale.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "render/terminal.h"
 
 #define GAP "  "
@@ -31,7 +32,7 @@ static size_t bytes_of_characters(const char *text, size_t count)
 {
 	size_t i = 0;
 
-	while (text[i] && (!terminal_starts_character(text[i]) || count--))
+	while (text[i] && (utf8_continues(text[i]) || count--))
 		i++;
 	return i;
 }

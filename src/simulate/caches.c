@@ -85,8 +85,7 @@ struct caches caches_of_host(const struct host *host)
 		char folder[64];
 		uint64_t level;
 
-		snprintf(folder, sizeof(folder), "/sys/devices/system/cpu/cpu0/cache/index%u",
-			 index);
+		snprintf(folder, sizeof(folder), SYSFS_CPU_FOLDER "/cpu0/cache/index%u", index);
 		if (sysfs_read(host, &type, "%s/type", folder) != 0)
 			break;
 		level = read_number(host, folder, "level", 0);

@@ -28,9 +28,9 @@ static bool take_number(const char **text, uint64_t *out)
 {
 	const char *digit = *text + strspn(*text, " ");
 
-	if (*digit < '0' || *digit > '9')
+	if (!text_is_digit(*digit))
 		return false;
-	for (*out = 0; *digit >= '0' && *digit <= '9'; digit++)
+	for (*out = 0; text_is_digit(*digit); digit++)
 		if (mul_overflows(*out, 10, out) || add_overflows(*out, *digit - '0', out))
 			return false;
 	*text = digit;
@@ -41,8 +41,9 @@ static bool take_number(const char **text, uint64_t *out)
 static bool parse_costs(const struct dump *dump, const char *text, struct costs *out)
 {
 	*out = (struct costs){ 0 };
-	for (size_t i = 0; i < N_COSTS && take_number(&text, &out->of[dump->columns[i]]); i++)
-		;
+	for (size_t i = 0; i < N_COSTS; i++)
+		if (!take_number(&text, &out->of[dump->columns[i]]))
+			break;
 	text += strspn(text, " ");
 	return *text == '\n' || *text == '\0';
 }

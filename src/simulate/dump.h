@@ -35,8 +35,7 @@ enum dump_cause {
 
 struct dump {
 	enum dump_cause cause;
-	/* The span that it covers, in basic blocks since exec. A fork's child carries on the count.
-	 */
+	/* Its span, in basic blocks since exec. A fork's child carries on the count. */
 	uint64_t first_block;
 	uint64_t last_block;
 	struct costs totals;

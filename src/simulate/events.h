@@ -6,10 +6,10 @@
 #include "simulate/dump.h"
 
 /* What to simulate when no event is named. */
-#define SIMULATED_DEFAULT_EVENTS                                                                \
-	"instructions,branches,branch-misses,L1-dcache-loads,L1-dcache-load-misses,"            \
-	"L1-dcache-stores,L1-dcache-store-misses,L1-icache-load-misses,cache-references,cache-" \
-	"misses"
+#define SIMULATED_DEFAULT_EVENTS                                                     \
+	"instructions,branches,branch-misses,L1-dcache-loads,L1-dcache-load-misses," \
+	"L1-dcache-stores,L1-dcache-store-misses,L1-icache-load-misses,"             \
+	"cache-references,cache-misses"
 
 struct simulated_event {
 	uint64_t costs;	    /* BIT() of each cost that it adds up; 0 if it cannot be simulated */

@@ -136,7 +136,10 @@ static enum pmuinfo_status count_later_dumps(struct reaper *reaper, struct image
 	struct dumps dumps = { .pid = pid };
 	bool found;
 
-	while (!status && !(status = next_dump(reaper, image, &dumps, &found, err)) && found) {
+	while (!status) {
+		status = next_dump(reaper, image, &dumps, &found, err);
+		if (!found)
+			break;
 		if (dumps.dump.cause == DUMP_BEFORE_FORK &&
 		    !note_fork(image, dumps.dump.last_block))
 			return error_no_memory(err);

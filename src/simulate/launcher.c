@@ -57,8 +57,7 @@ enum pmuinfo_status launcher_find_valgrind(struct buffer *path, struct pmuinfo_e
 		error_hint(err, "install it, as with 'sudo apt install valgrind'");
 		return PMUINFO_ERR_UNSUPPORTED;
 	}
-	/* Debian's is a script around this one, which changes how the program allocates and links.
-	 */
+	/* Debian's is a script around this one, and changes how programs allocate and link. */
 	buffer_add_text(path, ".bin");
 	if (path->failed)
 		return error_no_memory(err);
@@ -148,8 +147,9 @@ static bool enter_folder(const char *pattern, char valgrind[PATH_MAX], char own[
 /* For a process that has become another user, or outlived us: better uncounted than broken. */
 static enum pmuinfo_status exec_unsimulated(char **argv, struct pmuinfo_error *err)
 {
-	for (argv++; argv[1] && text_after(argv[0], "--"); argv++)
-		;
+	argv++;
+	while (argv[1] && text_after(argv[0], "--"))
+		argv++;
 	execvp(argv[0], argv);
 	return error_system(err, errno, "cannot run '%s'", argv[0]);
 }

@@ -17,14 +17,14 @@ struct simulation {
 	struct arena arena;
 };
 
-struct column {
+struct profiled_event {
 	struct simulated_event event;
 	uint32_t type;
 };
 
 struct profiler {
 	struct profile *profile;
-	ARRAY(struct column) columns;
+	ARRAY(struct profiled_event) events;
 };
 
 static enum pmuinfo_status make_folder(struct simulation *simulation, struct pmuinfo_error *err)
@@ -49,6 +49,14 @@ static enum pmuinfo_status make_folder(struct simulation *simulation, struct pmu
 	return PMUINFO_OK;
 }
 
+static bool add_command(struct strings *argv, const char *const *command)
+{
+	for (; *command; command++)
+		if (!array_append(argv, *command))
+			return false;
+	return array_append(argv, NULL);
+}
+
 enum pmuinfo_status simulation_new(const char *const *command, const struct caches *caches,
 				   struct simulation **out, struct pmuinfo_error *err)
 {
@@ -63,9 +71,8 @@ enum pmuinfo_status simulation_new(const char *const *command, const struct cach
 	if (!status)
 		status = launcher_prepare(simulation->folder, caches, &simulation->arena,
 					  &simulation->argv, err);
-	for (size_t i = 0; !status && (i == 0 || command[i - 1]); i++)
-		if (!array_append(&simulation->argv, command[i]))
-			status = error_no_memory(err);
+	if (!status && !add_command(&simulation->argv, command))
+		status = error_no_memory(err);
 	if (status) {
 		simulation_free(simulation);
 		return status;
@@ -131,8 +138,8 @@ static void add_line(void *context, const struct dump_line *line)
 	struct profile *profile = profiler->profile;
 	uint32_t location = 0, sample = 0;
 
-	array_for_each(column, &profiler->columns) {
-		uint64_t value = simulated_event_value(&column->event, &line->costs);
+	array_for_each(each, &profiler->events) {
+		uint64_t value = simulated_event_value(&each->event, &line->costs);
 
 		if (value == 0)
 			continue;
@@ -140,7 +147,7 @@ static void add_line(void *context, const struct dump_line *line)
 			location = add_location(profile, line);
 			sample = profile_add_sample(profile, &location, 1, NULL, 0);
 		}
-		profile_add_value(profile, sample, column->type, (int64_t)MIN(value, INT64_MAX));
+		profile_add_value(profile, sample, each->type, (int64_t)MIN(value, INT64_MAX));
 	}
 }
 
@@ -151,19 +158,19 @@ static enum pmuinfo_status harvest_profile(const char *folder, const struct requ
 	struct profiler profiler = { .profile = profile };
 	enum pmuinfo_status status;
 
-	if (!array_reserve(&profiler.columns, requests->count))
+	if (!array_reserve(&profiler.events, requests->count))
 		return error_no_memory(err);
 	array_for_each(request, requests) {
-		struct column column = { .event = simulated_event_find(request) };
+		struct profiled_event each = { .event = simulated_event_find(request) };
 
-		/* An event that was named twice has one column. */
-		if (!column.event.costs || profile_find_type(profile, request->name, &column.type))
+		/* An event that was named twice has one type. */
+		if (!each.event.costs || profile_find_type(profile, request->name, &each.type))
 			continue;
-		column.type = profile_add_type(profile, request->name, NULL);
-		profiler.columns.items[profiler.columns.count++] = column;
+		each.type = profile_add_type(profile, request->name, NULL);
+		profiler.events.items[profiler.events.count++] = each;
 	}
 	status = harvest_folder(folder, add_line, &profiler, harvest, err);
-	array_free(&profiler.columns);
+	array_free(&profiler.events);
 	return status ? status : profile_status(profile, err);
 }
 

@@ -78,6 +78,10 @@ class Regions(support.TestCase):
         self.assertIn("'never' was ended and not begun", counts.result.stderr)
         self.assertFalse(counts.where(region="never"))
 
+    def test_a_notice_about_a_long_name_is_whole(self):
+        name = "n" * 250
+        self.assertIn(f"'{name}' was ended and not begun", self.count(f"-{name}").result.stderr)
+
     def test_forked_child_counts_for_itself(self):
         counts = self.count("+parent fork +both loop=10 -both -parent", "--per-process", events="task-clock")
         self.assertEqual(counts.value("calls", region="both", scope="total"), 1)

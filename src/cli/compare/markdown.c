@@ -79,7 +79,7 @@ static void put_conclusions(struct document *document)
 
 		put_item(document->stream, candidate_letter(i).text,
 			 arena_printf(arena, "%s (%zu run%s)%s%s", candidate->name,
-				      candidate->n_runs, candidate->n_runs == 1 ? "" : "s",
+				      candidate->n_runs, text_plural(candidate->n_runs),
 				      *speed ? ": " : "", speed));
 	}
 	array_for_each(gate, &comparison->gates)

@@ -278,7 +278,7 @@ static void print_candidates(const struct layout *layout)
 		terminal_print(terminal, TONE_PLAIN, "%s", candidate->name);
 		terminal_print(terminal, TONE_DIM, "  (%s run%s%s)\n",
 			       number_grouped(candidate->n_runs).text,
-			       candidate->n_runs == 1 ? "" : "s", i ? "" : ", the baseline");
+			       text_plural(candidate->n_runs), i ? "" : ", the baseline");
 	}
 }
 

@@ -42,16 +42,23 @@ static enum failure_report choose_report(const struct output *output, const stru
 static enum pmuinfo_status PRINTF_LIKE(3, 4)
 	notify(struct stat_job *job, struct pmuinfo_error *err, const char *format, ...)
 {
-	char text[256];
+	struct buffer text = { 0 };
+	enum pmuinfo_status status;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	buffer_vprintf(&text, format, args);
 	va_end(args);
-	if (job->outputs.output.path)
-		message_note("%s", text);
-	return record_put(job->outputs.head,
-			  &(struct record){ .kind = RECORD_NOTICE, .notice = text }, err);
+	if (job->outputs.output.path && !text.failed)
+		message_note("%s", text.data);
+	status =
+		text.failed
+			? error_no_memory(err)
+			: record_put(job->outputs.head,
+				     &(struct record){ .kind = RECORD_NOTICE, .notice = text.data },
+				     err);
+	buffer_free(&text);
+	return status;
 }
 
 static enum pmuinfo_status send_origin(struct stat_job *job, struct pmuinfo_error *err)
@@ -298,7 +305,8 @@ static enum pmuinfo_status send_notices(struct stat_job *job, struct pmuinfo_err
 	enum pmuinfo_status status = session->child ? tell_how_it_ended(job, err) : PMUINFO_OK;
 
 	array_for_each(notice, &session->regions.notices)
-		status = status ? status : notify(job, err, "%s", *notice);
+		if (!status)
+			status = notify(job, err, "%s", *notice);
 	if (!status && session->engine)
 		status = tell_about_turns(job, err);
 	if (!status && session->pass)
