@@ -40,6 +40,9 @@ const char *rules_find_refusal(int action, const char *first, const char *second
 	case SQLITE_CREATE_TEMP_VIEW:
 		return is_ours(first) ? changes_ours : NULL;
 	case SQLITE_ALTER_TABLE:
+		/* Renamed, it could hide one of ours, and we are not told the new name. */
+		if (text_equal_nocase(first, "temp"))
+			return "a temporary table cannot be altered";
 		return is_ours(second) ? changes_ours : NULL;
 	default:
 		return NULL;

@@ -12,6 +12,7 @@
 #define OF_THREAD "utid IS NOT NULL"
 #define OF_PROCESS "upid IS NOT NULL AND utid IS NULL"
 
+/* The formatter would break the definitions in the middle of a column. */
 /* clang-format off */
 const struct schema_table schema_tables[] = {
 	[TABLE_SLICE] = {

@@ -155,6 +155,8 @@ class Query(Case):
         self.assertFalse((self.dir / "x.db").exists())
         self.assertIn("no extension", self.error("select load_extension('./x')"))
         self.assertIn("cannot be changed", self.error("delete from slice"))
+        self.assertIn("cannot be altered",
+                      self.error("create temp table x(a); alter table x rename to slice"))
 
     def test_convert_saves_the_database(self):
         self.pmuinfo("convert", "t.json", "-o", "t.sqlite")

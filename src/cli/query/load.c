@@ -188,12 +188,8 @@ enum pmuinfo_status loading_saver_new(struct pipeline *pipeline, struct record_s
 				      struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status;
-	struct filler *filler;
+	struct filler *filler = calloc(1, sizeof(*filler));
 
-	if (profile_options_any(&pipeline->profile_options))
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "a database keeps every event, so the filters do not apply");
-	filler = calloc(1, sizeof(*filler));
 	if (!filler)
 		return error_no_memory(err);
 	filler->sink = (struct record_sink){ saver_put, saver_finish, saver_free };

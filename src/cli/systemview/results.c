@@ -5,26 +5,19 @@
 #include "cli/message.h"
 #include "format/systemview/json.h"
 
-static bool is_in(const struct option_group *group, const struct option_spec *spec)
-{
-	for (const struct option_spec *own = group->options; own->name; own++)
-		if (own == spec)
-			return true;
-	return false;
-}
-
 static bool applies(const struct pipeline *pipeline, const struct option_spec *spec)
 {
 	bool is_ours = pipeline->result->make == systemview_make_result;
 
-	if (is_in(&systemview_text_options, spec))
+	if (option_group_has(&systemview_text_options, spec))
 		return is_ours && pipeline->output.format == FORMAT_TEXT;
-	if (is_in(&systemview_options, spec))
+	if (option_group_has(&systemview_options, spec))
 		return pipeline->inputs.cores.count || pipeline->inputs.paths->count > 1;
 	if (is_ours && text_equal(spec->name, "columns"))
 		return pipeline->output.format != FORMAT_TEXT &&
 		       pipeline->output.format != FORMAT_SYSVIEW_JSON;
-	return !is_ours || is_in(&output_options, spec) || is_in(&general_options, spec);
+	return !is_ours || option_group_has(&output_options, spec) ||
+	       option_group_has(&general_options, spec);
 }
 
 enum pmuinfo_status systemview_check_options(const struct pipeline *pipeline,
