@@ -109,7 +109,7 @@ static bool is_arm_core(const struct device *device)
 static bool is_intel_core(const struct device *device)
 {
 	return device->pmu.kind == PMU_CORE && device->family->model &&
-	       text_equal(device->family->model->vendor, "Intel");
+	       text_equal_nocase(device->family->model->vendor, "Intel");
 }
 
 static void allow_fixed(struct event_constraint *constraint, unsigned int counter, bool only)

@@ -42,7 +42,7 @@ static bool read_model_layout(const struct catalog *catalog, const struct family
 
 	if (pmu && pmu->n_fields)
 		return add_fields(layout, pmu->fields, pmu->n_fields);
-	if (family->model && text_equal(family->model->vendor, "Intel") &&
+	if (family->model && text_equal_nocase(family->model->vendor, "Intel") &&
 	    text_after(family->db_name, "uncore_"))
 		return add_fields(layout, x86_fields, N_UNCORE_FIELDS);
 	return !is_x86_core(catalog, family) ||

@@ -55,9 +55,10 @@ struct model_reader {
 	const struct db_folder *folder;
 	struct arena *arena;
 	struct db_models *models;
-	struct intern names;   /* numbered as the models are */
-	struct pmu_list *pmus; /* one for each model */
-	struct strings words;  /* scratch */
+	struct intern names;	/* numbered as the models are */
+	struct intern families; /* every word of that column */
+	struct pmu_list *pmus;	/* one for each model */
+	struct strings words;	/* scratch */
 };
 
 static bool split_words(struct model_reader *reader, const char *cell)
@@ -109,12 +110,12 @@ static struct cpu_model *model_named(struct model_reader *reader, const char *na
 					      : array_push(reader->models);
 }
 
-static enum pmuinfo_status check_patterns(const struct strings *patterns, struct pmuinfo_error *err)
+static enum pmuinfo_status check_patterns(const char *const *patterns, struct pmuinfo_error *err)
 {
-	array_for_each(pattern, patterns)
-		if (!cpu_model_is_pattern(*pattern))
+	for (; *patterns; patterns++)
+		if (!cpu_model_is_pattern(*patterns))
 			return error_set(err, PMUINFO_ERR_FORMAT, 0,
-					 "'%.80s' is not a pattern for a CPU id", *pattern);
+					 "'%.80s' is not a pattern for a CPU id", *patterns);
 	return PMUINFO_OK;
 }
 
@@ -124,13 +125,11 @@ static enum pmuinfo_status add_model(void *context, const struct csv_row *row,
 	struct model_reader *reader = context;
 	const char *const *cells = row->cells;
 	struct arena *arena = reader->arena;
-	char *name = arena_strdup(arena, cells[MODEL_NAME]);
+	const char *name = db_keep_lower(arena, cells[MODEL_NAME]);
 	struct cpu_model *model;
 
-	if (!name)
+	if (arena->failed)
 		return error_no_memory(err);
-	for (char *c = name; *c; c++)
-		*c = text_lower(*c);
 	if (!cpu_model_is_name(name))
 		return error_set(
 			err, PMUINFO_ERR_FORMAT, 0,
@@ -141,17 +140,20 @@ static enum pmuinfo_status add_model(void *context, const struct csv_row *row,
 		return error_no_memory(err);
 	model->name = name;
 	fill_gap(arena, &model->vendor, cells[MODEL_VENDOR]);
-	fill_gap(arena, &model->arch, cells[MODEL_ARCH]);
+	fill_gap(arena, &model->arch, db_keep_lower(arena, cells[MODEL_ARCH]));
 	fill_gap(arena, &model->description, cells[MODEL_DESCRIPTION]);
 	fill_gap(arena, &model->source, reader->folder->source ?: cells[MODEL_SOURCE]);
 	if (!extend_list(reader, &model->aliases, cells[MODEL_ALIASES]) ||
-	    !extend_list(reader, &model->families, cells[MODEL_FAMILIES]) ||
-	    !extend_list(reader, &model->libpfm, cells[MODEL_LIBPFM]) ||
+	    !extend_list(reader, &model->families, db_keep_lower(arena, cells[MODEL_FAMILIES])) ||
+	    !extend_list(reader, &model->libpfm, db_keep_lower(arena, cells[MODEL_LIBPFM])) ||
 	    !extend_list(reader, &model->cpuids, cells[MODEL_CPUIDS]) || arena->failed)
 		return error_no_memory(err);
+	for (const char *const *family = model->families; *family; family++)
+		if (intern_add_text(&reader->families, *family) == INTERN_NONE)
+			return error_no_memory(err);
 	/* Compiling them all would take milliseconds; the others were checked when written. */
 	if (text_equal(reader->folder->source, DB_SOURCE_USER))
-		return check_patterns(&reader->words, err);
+		return check_patterns(model->cpuids, err);
 	return PMUINFO_OK;
 }
 
@@ -200,22 +202,24 @@ static bool give_pmu(struct pmu_list *list, const struct cpu_pmu *pmu)
 	return array_append(list, *pmu);
 }
 
+/* Asking each model takes long, and is needed only if a word is more than one model's name. */
 static bool give_pmu_to_models(struct model_reader *reader, const char *cell,
 			       const struct cpu_pmu *pmu)
 {
-	bool plain_names = !text_is_empty(cell);
+	bool ask_each = text_is_empty(cell);
 
 	if (!split_words(reader, cell))
 		return false;
 	array_for_each(word, &reader->words) {
 		uint32_t number = intern_find(&reader->names, *word, strlen(*word));
 
-		if (number == INTERN_NONE)
-			plain_names = false;
+		if (number == INTERN_NONE ||
+		    intern_find(&reader->families, *word, strlen(*word)) != INTERN_NONE)
+			ask_each = true;
 		else if (!give_pmu(&reader->pmus[number], pmu))
 			return false;
 	}
-	for (size_t i = 0; !plain_names && i < reader->models->count; i++)
+	for (size_t i = 0; ask_each && i < reader->models->count; i++)
 		if (db_row_is_for(cell, &reader->models->items[i]) &&
 		    !give_pmu(&reader->pmus[i], pmu))
 			return false;
@@ -229,7 +233,7 @@ static enum pmuinfo_status add_pmu(void *context, const struct csv_row *row,
 	const char *const *cells = row->cells;
 	const char *kind = text_or_empty(cells[PMU_KIND]);
 	struct cpu_pmu pmu = {
-		.name = db_keep(reader->arena, cells[PMU_NAME]),
+		.name = db_keep_lower(reader->arena, cells[PMU_NAME]),
 		.description = db_keep(reader->arena, cells[PMU_DESCRIPTION]),
 		.core = text_equal_nocase(kind, "core"),
 	};
@@ -237,7 +241,9 @@ static enum pmuinfo_status add_pmu(void *context, const struct csv_row *row,
 
 	if (text_is_empty(cells[PMU_NAME]))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row names no PMU");
-	if (*kind && !pmu.core && !text_equal_nocase(kind, "uncore"))
+	if (!*kind)
+		pmu.core = text_equal(pmu.name, "cpu") || text_after(pmu.name, "cpu_");
+	else if (!pmu.core && !text_equal_nocase(kind, "uncore"))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "'%.80s' is not core or uncore", kind);
 	status = parse_count(cells[PMU_COUNTERS], &pmu.n_counters, err);
 	if (!status)
@@ -324,6 +330,7 @@ enum pmuinfo_status db_models_read(const struct db_folder *folders, size_t n_fol
 	if (!status)
 		status = read_pmus(&reader, folders, n_folders, err);
 	intern_free(&reader.names);
+	intern_free(&reader.families);
 	array_free(&reader.words);
 	if (status)
 		array_free(models);

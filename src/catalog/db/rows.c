@@ -127,6 +127,15 @@ const char *db_keep(struct arena *arena, const char *cell)
 	return text_is_empty(cell) ? "" : text_or_empty(arena_strdup(arena, cell));
 }
 
+const char *db_keep_lower(struct arena *arena, const char *cell)
+{
+	char *copy = text_is_empty(cell) ? NULL : arena_strdup(arena, cell);
+
+	for (char *c = copy; c && *c; c++)
+		*c = text_lower(*c);
+	return text_or_empty(copy);
+}
+
 /* Copies the next word of a list, cut to fit, and steps past it. False at the end. */
 static bool next_word(const char **list, char *word, size_t size)
 {
@@ -218,6 +227,16 @@ static enum pmuinfo_status parse_counters(const char *cell, struct event_def *ev
 	return PMUINFO_OK;
 }
 
+/* Where files have semicolons, 1.000 and 1,000 are each 1 to some people and 1000 to others. */
+static bool may_be_thousands(const char *number)
+{
+	size_t whole = strspn(number, TEXT_DIGITS);
+
+	return whole >= 1 && whole <= 3 && number[0] != '0' &&
+	       (number[whole] == '.' || number[whole] == ',') &&
+	       strspn(number + whole + 1, TEXT_DIGITS) == 3 && !number[whole + 4];
+}
+
 static enum pmuinfo_status parse_scale(const struct csv_row *row, size_t column, double *scale,
 				       struct pmuinfo_error *err)
 {
@@ -228,11 +247,42 @@ static enum pmuinfo_status parse_scale(const struct csv_row *row, size_t column,
 		return PMUINFO_OK;
 	if (strlen(cell) >= sizeof(text))
 		return bad_cell(cell, "a scale", err);
+	if (row->separator == ';' && may_be_thousands(cell)) {
+		error_fill(err, PMUINFO_ERR_FORMAT, 0,
+			   "the scale '%s' may be a fraction or thousands", cell);
+		error_hint(err, "leave the separator out of thousands, or add a 0 to a fraction");
+		return PMUINFO_ERR_FORMAT;
+	}
 	memcpy(text, cell, strlen(cell) + 1);
 	comma = strchr(text, ',');
 	if (comma && row->separator == ';')
 		*comma = '.';
-	return number_parse_real(text, scale) ? PMUINFO_OK : bad_cell(cell, "a scale", err);
+	/* A scale of 0 would turn every count into a 0 that looks measured. */
+	if (!number_parse_real(text, scale) || *scale == 0)
+		return bad_cell(cell, "a scale", err);
+	return PMUINFO_OK;
+}
+
+static bool is_term(const char *text)
+{
+	size_t length = strspn(text, TEXT_LETTERS TEXT_DIGITS "_");
+	uint64_t value;
+
+	return length && text[length] == '=' && number_parse_u64(text + length + 1, &value);
+}
+
+/* Without its quotes, event=0x24,umask=0x22 ends in the next column and counts something else. */
+static enum pmuinfo_status check_stray_terms(const struct csv_row *row, struct pmuinfo_error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(event_columns); i++) {
+		if (i == EVENT_TERMS || !is_term(text_or_empty(row->cells[i])))
+			continue;
+		error_fill(err, PMUINFO_ERR_FORMAT, 0, "the term '%.80s' is in the column '%s'",
+			   row->cells[i], event_columns[i].name);
+		error_hint(err, "put all of an event's terms in one pair of double quotes");
+		return PMUINFO_ERR_FORMAT;
+	}
+	return PMUINFO_OK;
 }
 
 /* `cells` are the source, the version and the origin. */
@@ -250,12 +300,16 @@ static enum pmuinfo_status parse_event(const struct row_reader *reader, const st
 {
 	const char *const *cells = row->cells;
 	struct arena *arena = reader->arena;
-	enum pmuinfo_status status;
+	enum pmuinfo_status status = text_equal(reader->source, DB_SOURCE_USER)
+					     ? check_stray_terms(row, err)
+					     : PMUINFO_OK;
 
+	if (status)
+		return status;
 	*event = event_def_blank;
 	event->name = db_keep(arena, cells[EVENT_NAME]);
 	if (!text_is_empty(cells[EVENT_PMU]))
-		event->pmu = db_keep(arena, cells[EVENT_PMU]);
+		event->pmu = db_keep_lower(arena, cells[EVENT_PMU]);
 	event->terms = db_keep(arena, cells[EVENT_TERMS]);
 	event->unit = db_keep(arena, cells[EVENT_UNIT]);
 	event->compat = db_keep(arena, cells[EVENT_COMPAT]);
@@ -294,7 +348,7 @@ static enum pmuinfo_status parse_metric(const struct row_reader *reader, const s
 				 cells[METRIC_NAME]);
 	*metric = metric_def_blank;
 	metric->name = db_keep(arena, cells[METRIC_NAME]);
-	metric->pmu = db_keep(arena, cells[METRIC_PMU]);
+	metric->pmu = db_keep_lower(arena, cells[METRIC_PMU]);
 	metric->formula = db_keep(arena, cells[METRIC_FORMULA]);
 	metric->unit = db_keep(arena, cells[METRIC_UNIT]);
 	metric->groups = db_keep(arena, cells[METRIC_GROUPS]);

@@ -55,4 +55,7 @@ void db_write_row(FILE *stream, const char *const *cells, size_t n_cells);
 /* A copy of a cell, or "" for one that is empty or absent. A failure shows in arena->failed. */
 const char *db_keep(struct arena *arena, const char *cell);
 
+/* The same in lower case, for a name that a spreadsheet or its user may have capitalised. */
+const char *db_keep_lower(struct arena *arena, const char *cell);
+
 #endif

@@ -121,8 +121,11 @@ static void every_installed_row_is_complete(void **state)
 		assert_true(model->n_pmus && model->pmus[0].core);
 		for (const char *const *alias = model->aliases; *alias; alias++)
 			assert_ptr_equal(find_model(db, *alias), model);
-		for (const char *const *pattern = model->cpuids; *pattern; pattern++)
+		for (const char *const *pattern = model->cpuids; *pattern; pattern++) {
 			assert_true(cpu_model_is_pattern(*pattern));
+			if (!strpbrk(*pattern, "[(.") && find_model(db, *pattern) != model)
+				fail_msg("a row above %s takes its id %s", model->name, *pattern);
+		}
 		check_table(db, model, DB_EVENTS_PORTABLE);
 		check_table(db, model, DB_EVENTS_GENERIC);
 		check_table(db, model, DB_EVENTS_NATIVE);
@@ -199,6 +202,40 @@ static void the_user_can_add_a_model_or_an_id(void **state)
 	db_free(db);
 }
 
+static void one_row_adds_a_model_that_is_like_another(void **state)
+{
+	const struct cpu_model *model;
+	struct db *db;
+
+	tempdir_write(
+		*state, "models.csv",
+		"name,arch,cpuids,families\nnewlake,X86,GenuineIntel-6-F0,Intel MeteorLake\n");
+	db = open_db(state);
+	model = find_model(db, "GenuineIntel-6-F0-1");
+	assert_string_equal(model->arch, "x86");
+	assert_int_equal(model->n_pmus, find_model(db, "meteorlake")->n_pmus);
+	assert_int_equal(cpu_model_pmu(model, "cpu_atom")->n_counters, 8);
+	check_table(db, model, DB_EVENTS_NATIVE);
+	assert_string_equal(
+		find_event(db, "newlake", DB_EVENTS_PORTABLE, "cpu_core", "l2-misses")->terms,
+		"event=0x24,umask=0x3f");
+	db_free(db);
+}
+
+static void a_pmus_name_may_have_capitals_and_cpu_is_a_core(void **state)
+{
+	struct db *db;
+
+	tempdir_write(*state, "pmus.csv", "pmu,models,counters\nCPU,zen5,12\n");
+	tempdir_write(*state, "events.csv", "name,pmu,terms\nmine,Cpu,event=1\n");
+	db = open_db(state);
+	assert_int_equal(find_model(db, "zen5")->pmus[0].n_counters, 12);
+	assert_true(find_model(db, "zen5")->pmus[0].core);
+	assert_string_equal(find_event(db, "zen5", DB_EVENTS_NATIVE, "cpu", "mine")->terms,
+			    "event=1");
+	db_free(db);
+}
+
 static void a_bad_row_is_named_by_file_and_line(void **state)
 {
 	static const char *const cases[][3] = {
@@ -207,6 +244,11 @@ static void a_bad_row_is_named_by_file_and_line(void **state)
 		{ "events.csv", "name,terms,flags\na,event=1,fast\n", ":2: 'fast' is not a flag" },
 		{ "events.csv", "name,terms,counters\na,event=1,3-Jan\n", ":2: '3-Jan' is not" },
 		{ "events.csv", "name,terms,counters\na,event=1,64\n", ":2: '64' is not" },
+		{ "events.csv", "name,terms,description\na,event=0x24,umask=0x22\n",
+		  ":2: the term 'umask=0x22' is in the column 'description'" },
+		{ "events.csv", "name;terms;scale\na;event=1;1.000\n", "a fraction or thousands" },
+		{ "events.csv", "name;terms;scale\na;event=1;64,000\n", "a fraction or thousands" },
+		{ "events.csv", "name,terms,scale\na,event=1,0.00\n", ":2: '0.00' is not a scale" },
 		{ "models.csv", "name,cpuids\na,Intel-(6\n", "models.csv:2: 'Intel-(6' is not" },
 		{ "models.csv", "name\n../a\n", ":2: '../a' is not" },
 		{ "pmus.csv", "pmu,fields\ncpu,event\n", "pmus.csv:2: 'event' is not a field" },
@@ -294,6 +336,8 @@ int main(void)
 		tempdir_unit_test(a_portable_name_has_each_core_types_code),
 		tempdir_unit_test(the_users_rows_win_however_they_were_saved),
 		tempdir_unit_test(the_user_can_add_a_model_or_an_id),
+		tempdir_unit_test(one_row_adds_a_model_that_is_like_another),
+		tempdir_unit_test(a_pmus_name_may_have_capitals_and_cpu_is_a_core),
 		tempdir_unit_test(a_bad_row_is_named_by_file_and_line),
 		tempdir_unit_test(imported_tables_are_read_only_for_their_models_native_events),
 		tempdir_unit_test(the_vendor_comes_before_linux_and_the_latest_first),
