@@ -215,7 +215,7 @@ enum pmuinfo_status catalog_decode(struct catalog *catalog, const char *code, st
 				   struct pmuinfo_error *err)
 {
 	struct decoder decoder = { .catalog = catalog, .names = names };
-	const char *digits = text_after(code, "0x") ? code + 2 : code;
+	const char *digits = text_after(code, "0x") || text_after(code, "0X") ? code + 2 : code;
 	size_t length = strspn(digits, TEXT_HEX_DIGITS), count = names->count;
 	const char *spelling = length && (!digits[length] || digits[length] == ':')
 				       ? arena_printf(&catalog->arena, "r%s", digits)

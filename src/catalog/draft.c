@@ -206,6 +206,9 @@ enum pmuinfo_status draft_finish(struct catalog *catalog, struct draft *draft,
 {
 	struct pmuinfo_error refusal = { 0 };
 
+	if (!chosen_modes(draft, MODES_PRIVILEGE) || !chosen_modes(draft, MODES_MACHINE))
+		return error_set(err, PMUINFO_ERR_INVALID, 0,
+				 "its modifiers rule out every mode, so it would read 0");
 	finish_attr(draft);
 	find_fixed_counter(draft);
 	/* A generic event needs no sysfs, so the kernel is left to decide. */

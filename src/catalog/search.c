@@ -189,6 +189,8 @@ static unsigned int score_row(const struct search *search, const struct catalog_
 		const struct word *word = &search->words[i];
 		unsigned int score = score_name(leaf->name, word);
 
+		if (!word->text[0])
+			continue;
 		if (word->is_parent && !is_under(leaf->name, word->text))
 			return SCORE_NONE;
 		/* One of several words that is a whole name says no more than a part does. */

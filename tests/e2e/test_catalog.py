@@ -106,6 +106,20 @@ class List(Case):
         self.assertIn("pmuinfo decode", self.pmuinfo("list", "0x3f24ff", status=1).stderr)
         self.assertIn("nothing matches", self.pmuinfo("list", "zzzzzz", status=1).stderr)
 
+    def test_no_heading_stands_over_nothing(self):
+        cloud = "--sysroot", MACHINES / "cloud"
+        own = self.rows("encode", "r1", *cloud)[0]["model"]
+        self.assertNotIn("\nCOUNTABLE HERE", self.pmuinfo("list", "--model", own, *cloud).stdout)
+        result = self.pmuinfo("list", "--model", "z16", "--countable", *cloud, status=1)
+        self.assertNotIn("COUNTABLE", result.stdout)
+        self.assertIn("nothing matches", result.stderr)
+
+    def test_an_empty_word_leaves_nothing_out(self):
+        self.assertIn("cycles", [row["event"] for row in self.rows("list", *SKYLAKE, "", "cycles")])
+
+    def test_models_are_not_filtered_by_what_is_countable(self):
+        self.assertIn("--countable", self.pmuinfo("list", "--models", "--countable", status=2).stderr)
+
     def test_every_way_to_name_a_model(self):
         for name in "skylake-x", "SkylakeX", "skx", "GenuineIntel-6-55-4":
             self.assertEqual(self.rows("encode", "--model", name, "r1")[0]["model"], "skylake-x")
@@ -255,7 +269,7 @@ class Encode(Case):
 class Decode(Case):
     def test_codes_get_their_names_and_flags(self):
         need_x86_libpfm()
-        for code, name in [("r3f24", "L2_RQSTS:MISS"), ("0x3f24", "L2_RQSTS:MISS"),
+        for code, name in [("r3f24", "L2_RQSTS:MISS"), ("0X3F24", "L2_RQSTS:MISS"),
                            ("r1843f24", "L2_RQSTS:MISS:c=1:i=1:e=1"),
                            ("0x513f24", "L2_RQSTS:MISS:u"), ("0x533f24", "L2_RQSTS:MISS"),
                            ("r180010e", "UOPS_ISSUED:STALL_CYCLES"),

@@ -92,6 +92,11 @@ class PmuEvents(ExportTest):
         [entry] = self.export("--model", "skylake", "--format", "pmu-events", "MADE.UP").json()
         self.assertEqual({key: entry.get(key) for key in given}, given)
 
+    def test_a_scale_needs_no_unit(self):
+        self.write("db/events.csv", "name,terms,scale\nmade-up,event=1,64\n")
+        [entry] = self.export("--model", "zen5", "--format", "pmu-events", "made-up").json()
+        self.assertEqual(entry["ScaleUnit"], "64")
+
     def test_import_reads_back_the_same_encodings(self):
         for model in ("nehalem", "skylake-x", "sapphirerapids", "alderlake", "zen3", "zen5",
                       "neoverse-n1"):

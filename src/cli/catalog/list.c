@@ -177,11 +177,12 @@ static enum pmuinfo_status view_events(struct lookup *lookup, size_t *n_found,
 /* The words may be a tracepoint's, which a denial must not pass off as missing. */
 static void explain_no_match(struct lookup *lookup, bool of_events)
 {
+	const struct strings *words = &lookup->args->operands;
 	const struct catalog_pmu *const *pmus;
 	size_t count = 0;
 
 	message_note("nothing matches");
-	if (of_events && text_after(text_or_empty(lookup->args->operands.items[0]), "0x"))
+	if (of_events && words->count && text_after(words->items[0], "0x"))
 		message_note("'pmuinfo decode' finds the names of a code");
 	if (!of_events || catalog_pmus(lookup->catalog, &pmus, &count, NULL))
 		return;
@@ -214,10 +215,12 @@ enum pmuinfo_status cmd_list(const struct args *args, int *exit_status, struct p
 	bool of_events = !args_flag(args, "pmus") && !args_flag(args, "models") &&
 			 !args_flag(args, "metrics");
 	struct lookup lookup = { 0 };
-	size_t n_found = 1;
+	size_t n_found = 0;
 
 	if (!status && args_flag(args, "metrics"))
 		status = args_exclusive(args, err, "metrics", "all-models", "countable", NULL);
+	if (!status)
+		status = args_exclusive(args, err, "models", "countable", NULL);
 	if (!status)
 		status = lookup_open(&lookup, args, err);
 	if (status)
@@ -230,7 +233,7 @@ enum pmuinfo_status cmd_list(const struct args *args, int *exit_status, struct p
 		status = explain_metric_list(&lookup.host, lookup.catalog, &args->operands,
 					     &lookup.output, &n_found, err);
 	else if (wants_overview(&lookup))
-		status = view_overview(&lookup, err);
+		status = view_overview(&lookup, &n_found, err);
 	else
 		status = view_events(&lookup, &n_found, err);
 	if (!status && !n_found)

@@ -19,6 +19,8 @@ struct overview {
 	struct catalog *catalog;
 	const struct terminal *terminal;
 	enum part part;
+	const char *title; /* of the part, until its first PMU is printed */
+	size_t n_pmus;	   /* printed so far */
 	size_t width;
 	const char *last_cause; /* said already, for the PMU above */
 	struct buffer line;
@@ -56,12 +58,24 @@ static void print_cause(struct overview *view, const struct pmuinfo_error *probl
 	flush_line(view, TONE_WARN);
 }
 
+static void start_pmu(struct overview *view, const char *name)
+{
+	terminal_print(view->terminal, TONE_PLAIN, "\n");
+	if (view->title) {
+		terminal_print(view->terminal, view->part == PART_KNOWN ? TONE_WARN : TONE_GOOD,
+			       "%s\n", view->title);
+		terminal_print(view->terminal, TONE_PLAIN, "\n");
+	}
+	terminal_print(view->terminal, TONE_STRONG, "  %s", name);
+	view->title = NULL;
+	view->n_pmus++;
+}
+
 static void print_heading(struct overview *view, const struct catalog_pmu *pmu)
 {
 	const struct terminal *terminal = view->terminal;
 
-	terminal_print(terminal, TONE_PLAIN, "\n");
-	terminal_print(terminal, TONE_STRONG, "  %s", pmu->name);
+	start_pmu(view, pmu->name);
 	if (pmu->n_boxes > 1)
 		terminal_print(terminal, TONE_PLAIN, ", %zu boxes", pmu->n_boxes);
 	if (!text_is_empty(pmu->description))
@@ -238,8 +252,7 @@ static void print_absent(struct overview *view, const struct catalog_pmu *const 
 	}
 	if (!view->line.length)
 		return;
-	terminal_print(view->terminal, TONE_PLAIN, "\n");
-	terminal_print(view->terminal, TONE_STRONG, "  uncore");
+	start_pmu(view, "uncore");
 	terminal_print(view->terminal, TONE_DIM, "  %s\n",
 		       view->part == PART_ALL ? "PMUs outside the cores"
 					      : "The model's PMUs that this machine lacks");
@@ -254,11 +267,7 @@ static enum pmuinfo_status print_part(struct overview *view, enum part part, con
 	enum pmuinfo_status status = catalog_pmus(view->catalog, &pmus, &count, err);
 
 	view->part = part;
-	if (title) {
-		terminal_print(view->terminal, TONE_PLAIN, "\n");
-		terminal_print(view->terminal, part == PART_KNOWN ? TONE_WARN : TONE_GOOD, "%s\n",
-			       title);
-	}
+	view->title = title;
 	for (size_t i = 0; !status && i < count; i++) {
 		if (pmus[i]->kind == PMU_TRACEPOINT || pmus[i]->kind == PMU_BREAKPOINT)
 			status = print_summary(view, pmus[i], err);
@@ -308,7 +317,7 @@ static enum pmuinfo_status print_footer(struct overview *view, const struct look
 	return status;
 }
 
-enum pmuinfo_status view_overview(struct lookup *lookup, struct pmuinfo_error *err)
+enum pmuinfo_status view_overview(struct lookup *lookup, size_t *n_found, struct pmuinfo_error *err)
 {
 	const struct terminal *terminal = &lookup->output.terminal;
 	struct overview view = {
@@ -331,7 +340,8 @@ enum pmuinfo_status view_overview(struct lookup *lookup, struct pmuinfo_error *e
 		status = print_part(&view, PART_COUNTABLE, "COUNTABLE HERE", err);
 	if (!status && !cpu.foreign && !only_countable)
 		status = print_part(&view, PART_KNOWN, "KNOWN, BUT NOT COUNTABLE HERE", err);
-	if (!status)
+	*n_found = view.n_pmus;
+	if (!status && view.n_pmus)
 		status = print_footer(&view, lookup, err);
 	if (!status && view.line.failed)
 		status = error_no_memory(err);

@@ -5,8 +5,9 @@
 #include "catalog/walk.h"
 #include "cli/catalog/open.h"
 
-/* The short text of a bare "list". */
-enum pmuinfo_status view_overview(struct lookup *lookup, struct pmuinfo_error *err);
+/* The short text of a bare "list". Tells how many PMUs it has. */
+enum pmuinfo_status view_overview(struct lookup *lookup, size_t *n_found,
+				  struct pmuinfo_error *err);
 
 /* Each writes the rows that have all of the command's words, and tells how many those are. */
 enum pmuinfo_status view_pmus(struct lookup *lookup, size_t *n_found, struct pmuinfo_error *err);

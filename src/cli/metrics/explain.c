@@ -240,16 +240,16 @@ static enum pmuinfo_status print_metric(const struct metric_def *def, const stru
 	terminal_paragraph(terminal, TONE_PLAIN, 2,
 			   *def->details ? def->details : def->description);
 	terminal_print(terminal, TONE_PLAIN, "\n");
-	add_fact(&facts, "formula", row[METRIC_FORMULA]);
-	add_fact(&facts, "times", def->scale == 1 ? cell_empty() : row[METRIC_SCALE]);
-	add_fact(&facts, "unit", row[METRIC_UNIT]);
-	add_fact(&facts, "events", row[METRIC_EVENTS]);
-	add_fact(&facts, "groups", row[METRIC_GROUPS]);
-	add_fact(&facts, "notable if", row[METRIC_THRESHOLD]);
-	add_fact(&facts, "model", row[METRIC_MODEL]);
-	add_fact(&facts, "source", row[METRIC_SOURCE]);
-	add_fact(&facts, "countable", foreign ? cell_empty() : row[METRIC_COUNTABLE]);
-	add_fact(&facts, "note", row[METRIC_NOTE]);
+	add_fact(&facts, "Formula", row[METRIC_FORMULA]);
+	add_fact(&facts, "Times", def->scale == 1 ? cell_empty() : row[METRIC_SCALE]);
+	add_fact(&facts, "Unit", row[METRIC_UNIT]);
+	add_fact(&facts, "Events", row[METRIC_EVENTS]);
+	add_fact(&facts, "Groups", row[METRIC_GROUPS]);
+	add_fact(&facts, "Notable if", row[METRIC_THRESHOLD]);
+	add_fact(&facts, "Model", row[METRIC_MODEL]);
+	add_fact(&facts, "Source", row[METRIC_SOURCE]);
+	add_fact(&facts, "Countable", foreign ? cell_empty() : row[METRIC_COUNTABLE]);
+	add_fact(&facts, "Note", row[METRIC_NOTE]);
 	status = table_failed(&facts) ? error_no_memory(err)
 				      : terminal_table(terminal, &facts, 2, err);
 	table_free(&facts);

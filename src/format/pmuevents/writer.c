@@ -107,7 +107,7 @@ enum pmuinfo_status pmuevents_write_event(struct json_writer *json, const struct
 		buffer_add_text(&filter, *term);
 	}
 	add_counters(&counters, event);
-	if (*event->unit)
+	if (*event->unit || event->scale != 1)
 		buffer_printf(&scale, "%s%s", number_real(event->scale).text, event->unit);
 	put_unless_empty(json, "Filter", filter.data);
 	put_unless_empty(json, "Counter", counters.data);

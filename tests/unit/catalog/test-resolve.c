@@ -351,6 +351,8 @@ static void mistakes_are_named_with_the_nearest_names(void **state)
 		{ "UNC_M_CAS_COUNT", "unit mask", "show UNC_M_CAS_COUNT" },
 		{ "cycles:x", "modifier 'x'", "" },
 		{ "cycles:pppp", "precision", "" },
+		{ "cycles:u=1:u=0", "every mode", "" },
+		{ "L2_RQSTS:MISS:mg=0:mh=0", "every mode", "" },
 		{ "cycles:c1", "generic", "" },
 		{ "cpu/event=0x100/", "too large", "" },
 		{ "cpu/event=x/", "number", "" },
