@@ -114,12 +114,6 @@ static enum pmuinfo_status send_sum(struct sender *sender, const struct share *s
 	return send(sender, &row);
 }
 
-static bool is_duration(const struct request *request)
-{
-	return request->events->pmu->kind == PMU_TOOL &&
-	       request->events->attr.config == TOOL_DURATION_TIME;
-}
-
 static enum pmuinfo_status send_absent(struct sender *sender, const struct request *request,
 				       struct count row)
 {
@@ -149,7 +143,7 @@ static enum pmuinfo_status send_events(struct sender *sender, const struct share
 		row.self = self;
 		if (region_area_takes(request))
 			status = send_sum(sender, share, request->events, column++, row);
-		else if (is_duration(request))
+		else if (request_is_duration(request))
 			status = send_sum(sender, share, request->events, sender->n_taken, row);
 		else if (i < sender->options->n_wanted)
 			status = send_absent(sender, request, row);

@@ -9,7 +9,7 @@
 
 struct direct_slot {
 	size_t request; /* or PLAN_NO_REQUEST */
-	const struct counter *counter;
+	struct counter *counter;
 	struct perf_event_mmap_page *page; /* or NULL */
 };
 
@@ -83,6 +83,12 @@ static bool copy_requests(struct meter *meter, const struct requests *requests)
 	return !meter->arena.failed;
 }
 
+/* A software event that follows its task to any CPU runs for as long as it is enabled. */
+static bool has_plain_times(const struct lane *lane)
+{
+	return lane->timing == TIMING_OWN || (lane->timing == TIMING_RUNNING && lane->cpu < 0);
+}
+
 /* Each request is then one counter, with times that need no correction. */
 static bool is_plain(const struct meter *meter)
 {
@@ -92,7 +98,7 @@ static bool is_plain(const struct meter *meter)
 					 engine_target(engine)->cpus.count != 1))
 		return false;
 	array_for_each(lane, &engine->sites.items[0]->layout->lanes)
-		if (lane->timing != TIMING_OWN || lane->pmu->kind == PMU_UNCORE)
+		if (!has_plain_times(lane) || lane->pmu->kind == PMU_UNCORE)
 			return false;
 	array_for_each(request, &meter->requests)
 		if (request->n_events != 1 || request->events->snapshot)
@@ -113,7 +119,7 @@ static bool map_page(struct meter *meter, struct direct_slot *slot, int fd,
 	return slot->page->cap_user_rdpmc;
 }
 
-static bool add_direct_group(struct meter *meter, const struct site *site, const struct lane *lane)
+static bool add_direct_group(struct meter *meter, struct site *site, const struct lane *lane)
 {
 	struct direct_group group = { .slots = meter->slots + meter->n_slots, .mapped = true };
 
@@ -134,7 +140,7 @@ static bool add_direct_group(struct meter *meter, const struct site *site, const
 
 static bool lay_short_path(struct meter *meter)
 {
-	const struct site *site = meter->engine->sites.items[0];
+	struct site *site = meter->engine->sites.items[0];
 
 	meter->slots = arena_alloc(&meter->arena, site->layout->slots.count, sizeof(*meter->slots));
 	if (!meter->slots)
@@ -235,6 +241,8 @@ static inline bool take(const struct direct_slot *slot, uint64_t raw, uint64_t e
 	const struct reading *mark = &slot->counter->marked;
 	struct tally *tally;
 
+	/* If a later read fails, the engine falls back on this one. */
+	slot->counter->kernel = (struct reading){ raw, enabled_ns, running_ns };
 	if (slot->request == PLAN_NO_REQUEST)
 		return true;
 	tally = &tallies[slot->request];
@@ -290,8 +298,7 @@ enum pmuinfo_status meter_read(struct meter *meter, struct tally *tallies,
 	if (direct)
 		return PMUINFO_OK;
 
-	/* Once something has been scaled it stays so until a reset, and reading twice is a waste.
-	 */
+	/* What has been scaled stays so until a reset, and reading twice is a waste. */
 	meter->direct = false;
 	status = read_through_engine(meter, err);
 	memcpy(tallies, meter->known, size);

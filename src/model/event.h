@@ -49,8 +49,7 @@ struct event {
 
 /* One thing that the user named. It has an event per core type or uncore box, and at least one. */
 struct request {
-	const char
-		*name; /* as typed, or its name= term. Different encodings have different names */
+	const char *name; /* as typed, or its name= term; different encodings differ in it */
 	const struct event *events;
 	size_t n_events;
 	unsigned int braces; /* requests that shared a pair of braces share this number; else 0 */
@@ -61,6 +60,13 @@ struct request {
 struct requests {
 	ARRAY_MEMBERS(struct request);
 };
+
+/* True for duration_time, under any name. */
+static inline bool request_is_duration(const struct request *request)
+{
+	return request->events->pmu->kind == PMU_TOOL &&
+	       request->events->attr.config == TOOL_DURATION_TIME;
+}
 
 /* True if both count the same thing on the same PMU, whatever their names. */
 bool event_same_encoding(const struct event *a, const struct event *b);

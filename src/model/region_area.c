@@ -56,7 +56,7 @@ enum pmuinfo_status region_area_init(struct region_area *area, const struct requ
 {
 	area->keeps_time = keep_spans;
 	array_for_each(request, requests) {
-		area->keeps_time |= request->events->pmu->kind == PMU_TOOL;
+		area->keeps_time |= request_is_duration(request);
 		if (!region_area_takes(request))
 			continue;
 		if (area->n_requests == REGION_MAX_REQUESTS ||
