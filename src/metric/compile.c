@@ -164,7 +164,8 @@ static enum pmuinfo_status compile_node(struct compiler *compiler, const struct 
 	const struct node *parsed = &source->nodes.items[index];
 	enum pmuinfo_status status;
 
-	if (compiler->depth > FORMULA_MAX_DEPTH)
+	/* One level of the result takes up to two calls: a metric's name, and its formula. */
+	if (compiler->depth > 2 * FORMULA_MAX_DEPTH + 1)
 		return tree_too_deep(compiler->err);
 	compiler->depth++;
 	if (parsed->op == OP_NUMBER)

@@ -8,6 +8,8 @@
 
 #define CPU_MODEL_MAX_NAME_BYTES 64
 #define CPU_MODEL_MAX_PATTERN_BYTES 256
+#define CPU_MODEL_PATTERN_RULE \
+	"that is an extended regular expression of at most 256 bytes and 6 repeats"
 
 /* The bits of an Arm CPU's id that do not tell its model. */
 #define MIDR_VARIANT_AND_REVISION UINT64_C(0x00f0000f)

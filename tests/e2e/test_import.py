@@ -277,6 +277,13 @@ class Catalog(ImportCase):
         self.assertEqual({row["name"]: row["flags"] for row in self.stored("zen5")},
                          {"a": "", "wide": "unusable", "msr": "unusable", "good": ""})
 
+    def test_a_formula_with_too_many_aliases_is_reported(self):
+        events = [{"Name": "A.B", "Alias": f"a{n}"} for n in range(1025)]
+        self.write("amdzen5/b.json", json.dumps(
+            {"Metrics": [{"MetricName": "m", "Formula": "a1024", "Events": events}]}))
+        self.assertIn("more than 1024 aliases",
+                      self.run_import("--model", "zen5", "amdzen5").stderr)
+
     def test_a_table_cut_anywhere_is_refused(self):
         text = table(event("b"), event("c"))
         for length in range(0, len(text) - 1, 7):

@@ -88,6 +88,13 @@ class OwnFormulas(MetricTest):
         result = self.pmuinfo("stat", "-M", f"doubled=2*{WATCHED_WRITES}:u", "--", WORK, "write", 617)
         self.assertRegex(result.stderr, r"1,234(\.0+)? +doubled")
 
+    def test_metrics_may_name_each_other_to_the_stated_depth(self):
+        self.write("db/metrics.csv", f"name,formula\nm0,{WATCHED_WRITES}:u\n" +
+                   "".join(f"m{n + 1},m{n} + 1\n" for n in range(1001)))
+        counts = self.stat("-M", "m1000,m1001", "--", WORK, "write", 10)
+        self.assertEqual(counts.value("m1000"), 1010)
+        self.assertIn("more than 1000 deep", counts.row("m1001")["note"])
+
     def test_mistakes_stop_the_command(self):
         for metric, message in [
             ("x=page-faults +", "metric 'x': character 14 of the formula: expected"),

@@ -11,6 +11,7 @@
 
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "model/cpu_model.h"
 #include "model/definition.h"
@@ -49,6 +50,9 @@ enum pmuinfo_status db_find_model(struct db *db, const char *name, const struct 
 /* Fails with PMUINFO_ERR_NOT_FOUND. The hint has the nearest names, or else is `advice`. */
 enum pmuinfo_status db_unknown_model(struct db *db, const char *name, const char *advice,
 				     struct pmuinfo_error *err);
+
+/* One of a model's lists as a cell, with blanks. A failure shows in arena->failed. */
+const char *db_join_words(struct arena *arena, const char *const *words);
 
 enum db_events {
 	/*

@@ -67,29 +67,32 @@ static bool split_words(struct model_reader *reader, const char *cell)
 	return text_split(text_or_empty(cell), " \t\r\n", reader->arena, &reader->words);
 }
 
+static bool has_word(const char *const *list, size_t count, const char *word)
+{
+	for (size_t i = 0; i < count; i++)
+		if (text_equal(list[i], word))
+			return true;
+	return false;
+}
+
 /* Replaces a list by one that also has those of the cell's words that it lacked. */
 static bool extend_list(struct model_reader *reader, const char *const **list, const char *cell)
 {
 	const char **longer;
-	size_t count = 0;
+	size_t n_before = 0, count;
 
 	if (!split_words(reader, cell))
 		return false;
-	while (*list && (*list)[count])
-		count++;
-	longer = arena_alloc(reader->arena, count + reader->words.count + 1, sizeof(*longer));
+	while (*list && (*list)[n_before])
+		n_before++;
+	longer = arena_alloc(reader->arena, n_before + reader->words.count + 1, sizeof(*longer));
 	if (!longer)
 		return false;
-	for (size_t i = 0; i < count; i++)
-		longer[i] = (*list)[i];
-	array_for_each(word, &reader->words) {
-		size_t i = 0;
-
-		while (i < count && !text_equal(longer[i], *word))
-			i++;
-		if (i == count)
+	for (count = 0; count < n_before; count++)
+		longer[count] = (*list)[count];
+	array_for_each(word, &reader->words)
+		if (!has_word(longer, n_before, *word))
 			longer[count++] = *word;
-	}
 	*list = longer;
 	return true;
 }
@@ -110,12 +113,19 @@ static struct cpu_model *model_named(struct model_reader *reader, const char *na
 					      : array_push(reader->models);
 }
 
-static enum pmuinfo_status check_patterns(const char *const *patterns, struct pmuinfo_error *err)
+static enum pmuinfo_status check_patterns(struct model_reader *reader, const char *cell,
+					  struct pmuinfo_error *err)
 {
-	for (; *patterns; patterns++)
-		if (!cpu_model_is_pattern(*patterns))
-			return error_set(err, PMUINFO_ERR_FORMAT, 0,
-					 "'%.80s' is not a pattern for a CPU id", *patterns);
+	if (!split_words(reader, cell))
+		return error_no_memory(err);
+	array_for_each(pattern, &reader->words) {
+		if (cpu_model_is_pattern(*pattern))
+			continue;
+		error_fill(err, PMUINFO_ERR_FORMAT, 0, "'%.80s' is not a pattern for a CPU id",
+			   *pattern);
+		error_hint(err, CPU_MODEL_PATTERN_RULE);
+		return PMUINFO_ERR_FORMAT;
+	}
 	return PMUINFO_OK;
 }
 
@@ -131,10 +141,10 @@ static enum pmuinfo_status add_model(void *context, const struct csv_row *row,
 	if (arena->failed)
 		return error_no_memory(err);
 	if (!cpu_model_is_name(name))
-		return error_set(
-			err, PMUINFO_ERR_FORMAT, 0,
-			"'%.80s' is not a model's name of letters, digits, '-', '_' and '.'",
-			cells[MODEL_NAME]);
+		return error_set(err, PMUINFO_ERR_FORMAT, 0,
+				 "'%.80s' is not a model's name of at most %d letters, digits, "
+				 "'-', '_' and '.'",
+				 cells[MODEL_NAME], CPU_MODEL_MAX_NAME_BYTES);
 	model = model_named(reader, name);
 	if (!model)
 		return error_no_memory(err);
@@ -153,7 +163,7 @@ static enum pmuinfo_status add_model(void *context, const struct csv_row *row,
 			return error_no_memory(err);
 	/* Compiling them all would take milliseconds; the others were checked when written. */
 	if (text_equal(reader->folder->source, DB_SOURCE_USER))
-		return check_patterns(model->cpuids, err);
+		return check_patterns(reader, cells[MODEL_CPUIDS], err);
 	return PMUINFO_OK;
 }
 
@@ -337,13 +347,19 @@ enum pmuinfo_status db_models_read(const struct db_folder *folders, size_t n_fol
 	return status;
 }
 
-static const char *join(struct arena *arena, const char *const *list)
+const char *db_join_words(struct arena *arena, const char *const *words)
 {
-	const char *text = "";
+	struct buffer text = { 0 };
+	const char *copy;
 
-	for (; text && *list; list++)
-		text = arena_printf(arena, "%s%s%s", text, *text ? " " : "", *list);
-	return text;
+	for (; *words; words++) {
+		buffer_separate(&text, " ");
+		buffer_add_text(&text, *words);
+	}
+	arena->failed |= text.failed;
+	copy = db_keep(arena, buffer_text(&text));
+	buffer_free(&text);
+	return copy;
 }
 
 bool db_models_write(FILE *stream, const struct def_set *set)
@@ -355,12 +371,12 @@ bool db_models_write(FILE *stream, const struct def_set *set)
 	array_for_each(model, &set->new_models) {
 		const char *cells[] = {
 			[MODEL_NAME] = model->name,
-			[MODEL_ALIASES] = join(&arena, model->aliases),
+			[MODEL_ALIASES] = db_join_words(&arena, model->aliases),
 			[MODEL_VENDOR] = model->vendor,
 			[MODEL_ARCH] = model->arch,
-			[MODEL_CPUIDS] = join(&arena, model->cpuids),
-			[MODEL_FAMILIES] = join(&arena, model->families),
-			[MODEL_LIBPFM] = join(&arena, model->libpfm),
+			[MODEL_CPUIDS] = db_join_words(&arena, model->cpuids),
+			[MODEL_FAMILIES] = db_join_words(&arena, model->families),
+			[MODEL_LIBPFM] = db_join_words(&arena, model->libpfm),
 			[MODEL_DESCRIPTION] = model->description,
 			[MODEL_SOURCE] = model->source,
 		};

@@ -125,11 +125,7 @@ enum pmuinfo_status view_pmus(struct lookup *lookup, size_t *n_found, struct pmu
 
 static struct cell joined(struct table *table, const char *const *words)
 {
-	const char *text = *words;
-
-	while (text && *++words)
-		text = arena_printf(&table->arena, "%s %s", text, *words);
-	return cell_text(text);
+	return cell_text(db_join_words(&table->arena, words));
 }
 
 enum pmuinfo_status view_models(struct lookup *lookup, size_t *n_found, struct pmuinfo_error *err)

@@ -5,9 +5,6 @@
 #include "catalog/catalog.h"
 #include "cli/output.h"
 
-#define EVENT_TABLE_FORMATS \
-	(FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(MARKDOWN))
-
 /* --model and --all-models. */
 extern const struct option_group model_options;
 

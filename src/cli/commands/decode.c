@@ -15,5 +15,5 @@ const struct command decode_command = {
 			{ "perf's terms", "pmuinfo decode --model zen4 cpu/event=0x64,umask=0x9/" },
 			{ 0 },
 		},
-	.formats = EVENT_TABLE_FORMATS,
+	.formats = TABLE_FORMATS,
 };

@@ -23,5 +23,5 @@ const struct command doctor_command = {
 	.groups = (const struct option_group *const[]){ &doctor_options, &output_options,
 							&machine_options, NULL },
 	.examples = examples,
-	.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON) | FORMAT_BIT(MARKDOWN),
+	.formats = TABLE_FORMATS,
 };

@@ -15,5 +15,5 @@ const struct command encode_command = {
 			{ "One name on every CPU", "pmuinfo encode --all-models l2-misses" },
 			{ 0 },
 		},
-	.formats = EVENT_TABLE_FORMATS,
+	.formats = TABLE_FORMATS,
 };

@@ -30,5 +30,5 @@ const struct command list_command = {
 			{ "Everything, for a script", "pmuinfo list --format csv" },
 			{ 0 },
 		},
-	.formats = EVENT_TABLE_FORMATS,
+	.formats = TABLE_FORMATS,
 };

@@ -43,5 +43,5 @@ const struct command query_command = {
 		       "names and columns; the event catalog needs no file.",
 	.groups = groups,
 	.examples = examples,
-	.formats = EVENT_TABLE_FORMATS,
+	.formats = TABLE_FORMATS,
 };

@@ -15,5 +15,5 @@ const struct command show_command = {
 			{ "An event's unit masks", "pmuinfo show --model skylake L2_RQSTS" },
 			{ 0 },
 		},
-	.formats = EVENT_TABLE_FORMATS,
+	.formats = TABLE_FORMATS,
 };

@@ -105,8 +105,8 @@ enum pmuinfo_status metric_library_load(struct metric_library *library, struct c
 		status = db_metrics(db, model, &defs, &n_defs, err);
 	if (!status && n_defs > METRIC_LIBRARY_MAX)
 		status = error_set(err, PMUINFO_ERR_LIMIT, 0,
-				   "the catalog has more than %d metrics for this CPU",
-				   METRIC_LIBRARY_MAX);
+				   "with those of %s, this CPU has more than %d metrics",
+				   defs[0].origin.file, METRIC_LIBRARY_MAX);
 	for (size_t i = 0; !status && i < n_defs; i++)
 		if (!add_def(library, &defs[i]))
 			status = error_no_memory(err);
