@@ -57,20 +57,32 @@ static const char *match_extension(size_t format, const char *path)
 	return NULL;
 }
 
-const char *format_extension_of(const char *path)
+/* The longest match wins, so that the rows' order is free. Leaves *out alone if there is none. */
+static const char *find_extension(const char *path, size_t *out)
 {
-	const char *extension = NULL;
+	const char *longest = NULL;
 
-	for (size_t i = 0; !extension && i < N_FORMATS; i++)
-		extension = match_extension(i, path);
-	return extension;
+	for (size_t i = 0; path && i < N_FORMATS; i++) {
+		const char *extension = match_extension(i, path);
+
+		if (extension && (!longest || extension < longest)) {
+			longest = extension;
+			*out = i;
+		}
+	}
+	return longest;
 }
 
-static size_t find_by_path(const char *path, enum format fallback)
+const char *format_extension_of(const char *path)
 {
-	for (size_t i = 0; path && i < N_FORMATS; i++)
-		if (match_extension(i, path))
-			return i;
+	size_t format;
+
+	return find_extension(path, &format);
+}
+
+static size_t find_by_path(const char *path, size_t fallback)
+{
+	find_extension(path, &fallback);
 	return fallback;
 }
 

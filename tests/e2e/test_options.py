@@ -1,4 +1,4 @@
-"""An option looks the same in every command that has it."""
+"""An option looks the same in every command that has it, and each format is described."""
 
 import collections
 import re
@@ -9,8 +9,9 @@ import support
 class Options(support.TestCase):
     def setUp(self):
         self.options = []
-        for line in self.pmuinfo("--complete", "").stdout.splitlines():
-            text = self.pmuinfo(line.split("\t")[0], "--help").stdout
+        self.commands = re.findall(r"^\w+", self.pmuinfo("--complete", "").stdout, re.M)
+        for command in self.commands:
+            text = self.pmuinfo(command, "--help").stdout
             self.options += re.findall(r"^  (?:-(\w),|   ) --([\w-]+)(\[=\w+\]| \S+)?  ", text, re.M)
 
     def ambiguous(self, pairs):
@@ -23,6 +24,13 @@ class Options(support.TestCase):
         self.assertEqual(self.ambiguous((name, (letter, value)) for letter, name, value in self.options),
                          # list --metrics shows what stat --metrics takes.
                          {"metrics": {("M", " METRICS"), ("", "")}})
+
+    def test_each_format_is_in_the_manual(self):
+        page = (support.SOURCE / "man/pmuinfo.1").read_text().replace("\\-", "-")
+        for command in self.commands:
+            formats = self.pmuinfo("--complete", command, "--format", "").stdout.split()
+            if "\nFormats:" in self.pmuinfo(command, "--help").stdout:
+                self.assertEqual(set(formats) - set(re.findall(r"[\w-]+", page)), set(), command)
 
     def test_a_letter_has_two_meanings_only_where_it_has_in_perf(self):
         self.assertEqual(self.ambiguous((letter, name) for letter, name, _ in self.options if letter),
