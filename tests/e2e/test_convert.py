@@ -77,7 +77,7 @@ class Pprof(ConvertCase):
         self.assertEqual(self.convert(binary, "pprof-json").json(), message)
 
     def test_json_numbers_and_keys_in_every_allowed_spelling(self):
-        text = ('\ufeff{"time_nanos": 9007199254740993, "period": 1e3, "durationNanos": "2.50e1",\r\n'
+        text = ('\ufeff{"time_nanos": 9007199254740993, "period": 10000e-1, "durationNanos": "2.50e1",\r\n'
                 '"mapping": [{"id": 18446744073709551615, "file_offset": 1.0}], "sample": null}')
         self.assertEqual(self.convert(text, "pprof-json").json(),
                          {"mapping": [{"id": str(2**64 - 1), "fileOffset": "1"}], "stringTable": [""],
@@ -86,6 +86,7 @@ class Pprof(ConvertCase):
     def test_bad_json_names_the_line_and_key(self):
         for member, key in [('"period": 1.5', "period"), ('"period": "0x10"', "period"),
                             ('"period": 9223372036854775808', "period"), ('"period": ""', "period"),
+                            ('"period": "1.0.0"', "period"), ('"period": 15e-1', "period"),
                             ('"mapping": [{"id": -1}]', "id"), ('"perod": 1', "perod"),
                             ('"mapping": [{"hasFunctions": 1}]', "hasFunctions"),
                             ('"docUrl": 0', "docUrl"), ('"stringTable": [3]', "stringTable")]:
@@ -180,6 +181,14 @@ class Folded(ConvertCase):
     def test_a_bad_line_is_named(self):
         for line in "b", "b 1.5", "b 1,000", "b 0x10", f"b {2**63}":
             self.assertIn("in:2: ", self.convert(f"a 1\n{line}\n", "folded", status=2).stderr)
+
+    def test_a_title_or_a_bad_first_count_is_named_too(self):
+        for text in "Stacks of Monday\na;b 1\n", "a;b 1,000\n", "a;b 1e3\n":
+            self.assertIn("in:1: ", self.convert(text, "folded", status=2).stderr)
+
+    def test_the_two_counts_of_a_difference_are_not_misread_in_silence(self):
+        self.assertIn("--base", self.convert("a;b 10 12\na;c 0 3\n", "folded").stderr)
+        self.assertEqual(self.convert("a;worker 1 12\na;c 3\n", "folded").stderr, "")
 
     def test_names_cannot_break_the_format(self):
         profile = profiles.make([(["<[u8; 4]>::f", "a\nb 9"], [1])])

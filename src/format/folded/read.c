@@ -12,6 +12,8 @@ struct reader {
 	struct profile *profile;
 	struct hashmap locations; /* by the text of their names */
 	ARRAY(uint32_t) stack;
+	size_t n_stacks;
+	size_t n_with_two_counts;
 };
 
 static enum pmuinfo_status read_line(struct reader *reader, struct pmuinfo_error *err)
@@ -60,7 +62,7 @@ static char *split_value(char *text)
 
 	while (value > text && value[-1] != ' ' && value[-1] != '\t')
 		value--;
-	if (value == text || !strspn(value + (*value == '-'), "0123456789"))
+	if (value == text || !strspn(value + (*value == '-'), TEXT_DIGITS))
 		return NULL;
 	value[-1] = '\0';
 	text_trim(text);
@@ -74,7 +76,7 @@ static bool parse_value(char *text, int64_t *out)
 
 	if (point && !point[1 + strspn(point + 1, "0")])
 		*point = '\0';
-	return !text[strspn(text, "-0123456789")] && number_parse_i64(text, out);
+	return !text[strspn(text, "-" TEXT_DIGITS)] && number_parse_i64(text, out);
 }
 
 static bool push_frame(struct reader *reader, const char *name)
@@ -115,6 +117,13 @@ static enum pmuinfo_status add_stack(struct reader *reader, char *stack, int64_t
 	return profile_status(profile, err);
 }
 
+static bool ends_in_count(const char *stack)
+{
+	const char *blank = strrchr(stack, ' ');
+
+	return blank && !blank[1 + strspn(blank + 1, TEXT_DIGITS)];
+}
+
 static enum pmuinfo_status take_line(struct reader *reader, struct pmuinfo_error *err)
 {
 	char *stack, *value;
@@ -132,6 +141,8 @@ static enum pmuinfo_status take_line(struct reader *reader, struct pmuinfo_error
 	if (!parse_value(value, &number))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0,
 				 "the count '%.40s' is not a whole number of 63 bits", value);
+	reader->n_stacks++;
+	reader->n_with_two_counts += ends_in_count(stack);
 	return add_stack(reader, stack, number, err);
 }
 
@@ -147,6 +158,12 @@ enum pmuinfo_status folded_read(struct input *input, struct profile *profile,
 		if (status)
 			error_prefix(err, "%s:%zu", input_name(input), reader.line_number);
 	}
+	/* One such name may be "worker 2". On every line, it is difffolded.pl's first column. */
+	if (reader.n_stacks > 1 && reader.n_with_two_counts == reader.n_stacks)
+		profile_add_comment(
+			profile, PROFILE_WARNING
+			"every line ends in two numbers, and the first was taken for part "
+			"of a name; to compare two profiles, give one to report --base");
 	buffer_free(&reader.line);
 	hashmap_free(&reader.locations);
 	array_free(&reader.stack);
@@ -161,23 +178,36 @@ static bool is_text(const struct buffer *line)
 	return true;
 }
 
-/* The first line with content decides. It may be longer than what is at hand. */
+/* Whether the line is a stack with a number, even one that the reader will refuse by name. */
+static bool looks_folded(char *text, bool is_cut)
+{
+	const char *value = split_value(text);
+
+	if (!value)
+		return is_cut && strchr(text, ';');
+	return !value[strspn(value, strchr(text, ';') ? "-+.,eE" TEXT_DIGITS : "-." TEXT_DIGITS)];
+}
+
+/*
+ * The first line with content decides, and may be longer than what is at hand. If it is a title,
+ * a stack of several frames after it will do, so that the reader can name the line.
+ */
 bool folded_recognise(const uint8_t *start, size_t size)
 {
 	struct reader reader = { 0 };
+	unsigned int n_lines = 0;
 	bool found = false;
 
 	if (!input_open_memory("", start, size, &reader.input, NULL) &&
 	    !input_expect_text(reader.input, NULL)) {
-		while (!reader.ended && !read_line(&reader, NULL) && is_text(&reader.line)) {
-			char *text = content_of(&reader.line), *value;
+		while (!found && n_lines < 2 && !reader.ended && !read_line(&reader, NULL) &&
+		       is_text(&reader.line)) {
+			char *text = content_of(&reader.line);
 
-			if (!text)
-				continue;
-			value = split_value(text);
-			found = value ? !value[1 + strspn(value + 1, "0123456789.")]
-				      : reader.ended && strchr(text, ';');
-			break;
+			if (text && n_lines++ == 0)
+				found = looks_folded(text, reader.ended);
+			else if (text)
+				found = strchr(text, ';') && looks_folded(text, false);
 		}
 	}
 	input_free(reader.input);
