@@ -57,7 +57,7 @@ static bool is_stream(const char *path)
 /* Ahead of the extension, which tells the format. */
 static const char *with_rank(const char *path, uint32_t rank, struct arena *arena)
 {
-	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	const char *name = text_file_name(path);
 	const char *dot = format_extension_of(name) ?: strrchr(name, '.');
 
 	if (!dot || dot == name)

@@ -119,8 +119,7 @@ bool elf_file_was_rewritten(const struct elf_file *file)
 
 	return file->fd >= 0 && fstat(file->fd, &now) == 0 &&
 	       (now.st_size != file->status.st_size ||
-		now.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
-		now.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec);
+		timespec_ns(now.st_mtim) != timespec_ns(file->status.st_mtim));
 }
 
 static Elf_Scn *find_section(const struct elf_file *file, const char *name, GElf_Shdr *header)

@@ -100,8 +100,7 @@ struct object *objects_get(struct objects *objects, const struct mapping *mappin
 
 static bool is_what_was_mapped(const struct mapping *mapping, const struct elf_file *file)
 {
-	const struct timespec *changed = &file->status.st_mtim;
-	uint64_t changed_ns = (uint64_t)changed->tv_sec * NS_PER_S + (uint64_t)changed->tv_nsec;
+	uint64_t changed_ns = timespec_ns(file->status.st_mtim);
 
 	if (mapping->build_id.size)
 		return build_id_equal(&mapping->build_id, &file->build_id);

@@ -159,7 +159,7 @@ static void add_event(struct buffer *text, const struct event_total *event)
 {
 	buffer_separate(text, ", ");
 	buffer_printf(text, "%s sample%s of %s", number_grouped(event->n_samples).text,
-		      event->n_samples == 1 ? "" : "s", event->name);
+		      text_plural(event->n_samples), event->name);
 	if (event->frequency)
 		buffer_printf(text, " at %" PRIu64 " Hz", event->frequency);
 	else

@@ -154,7 +154,7 @@ static void add_title(struct section *section, const struct site *site)
 	struct buffer *text = &section->text;
 
 	if (site->line)
-		buffer_printf(text, "%s:%" PRId64 " ", basename(site->file), site->line);
+		buffer_printf(text, "%s:%" PRId64 " ", text_file_name(site->file), site->line);
 	if (width && section->output->format == FORMAT_TEXT &&
 	    COLUMNS_BEFORE_NAME + text->length + strlen(site->name) > width)
 		site_add_brief_name(text, site);
@@ -196,7 +196,7 @@ static void put_heading(struct section *section)
 	if (series->has_samples && series->samples != series->type)
 		buffer_printf(text, " in %s sample%s",
 			      number_grouped_real((double)top->n_samples, 0).text,
-			      top->n_samples == 1 ? "" : "s");
+			      text_plural((uint64_t)top->n_samples));
 	if (series->has_base)
 		buffer_printf(text, ", against %s in %s",
 			      profile_unit_show(section->unit, (double)top->base_total).text,

@@ -235,7 +235,7 @@ static void add_count(struct buffer *text, uint64_t count, const char *noun)
 	if (!count)
 		return;
 	buffer_separate(text, ", ");
-	buffer_printf(text, "%s %s%s", number_grouped(count).text, noun, count == 1 ? "" : "s");
+	buffer_printf(text, "%s %s%s", number_grouped(count).text, noun, text_plural(count));
 }
 
 static void describe(const struct trace_summary *summary, struct buffer *text)

@@ -252,8 +252,7 @@ static enum pmuinfo_status make_seekable(struct reader *reader, struct part *par
 			return error_system(err, errno, "cannot read '%s'",
 					    input_name(part->input));
 		out->size = (uint64_t)file.st_size;
-		reader->description.latest_unix_ns =
-			(uint64_t)file.st_mtim.tv_sec * NS_PER_S + (uint64_t)file.st_mtim.tv_nsec;
+		reader->description.latest_unix_ns = timespec_ns(file.st_mtim);
 		return PMUINFO_OK;
 	}
 	status = input_read_all(part->input, MAX_UNSEEKABLE_BYTES, bytes, err);

@@ -56,11 +56,6 @@ static void insert_length(struct buffer *message, size_t start)
 	memcpy(message->data + start, bytes, size);
 }
 
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 static bool scan_exponent(const char *text, const char *end, long *exponent)
 {
 	bool negative = text < end && *text == '-';
@@ -69,7 +64,7 @@ static bool scan_exponent(const char *text, const char *end, long *exponent)
 	if (text == end)
 		return false;
 	for (*exponent = 0; text < end; text++) {
-		if (!is_digit(*text) || *exponent > MAX_EXPONENT)
+		if (!text_is_digit(*text) || *exponent > MAX_EXPONENT)
 			return false;
 		*exponent = *exponent * 10 + (*text - '0');
 	}
@@ -80,23 +75,26 @@ static bool scan_exponent(const char *text, const char *end, long *exponent)
 /* Digits, perhaps with a fraction and an exponent, that come to a whole number of 64 bits. */
 static bool scan_magnitude(const char *text, const char *end, uint64_t *out)
 {
-	const char *digits_end = text + strspn(text, "0123456789.");
-	long whole_digits = (long)strspn(text, "0123456789"), exponent = 0;
-	const char *point = text + whole_digits;
+	long n_whole = (long)strspn(text, TEXT_DIGITS), exponent = 0;
+	const char *fraction = text + n_whole + (text[n_whole] == '.');
+	long n_digits = n_whole + (long)strspn(fraction, TEXT_DIGITS);
+	const char *rest = fraction + (n_digits - n_whole);
+	long point;
 
-	if (!whole_digits || (digits_end < end && (text_lower(*digits_end) != 'e' ||
-						   !scan_exponent(digits_end + 1, end, &exponent))))
+	if (!n_whole)
 		return false;
+	if (rest < end && (text_lower(*rest) != 'e' || !scan_exponent(rest + 1, end, &exponent)))
+		return false;
+	point = n_whole + exponent;
 	*out = 0;
-	for (whole_digits += exponent; text < digits_end || whole_digits > 0; whole_digits--) {
-		char digit;
+	for (long i = 0; i < MAX(n_digits, point); i++) {
+		int digit = 0;
 
-		text += text == point && text < digits_end;
-		digit = (char)(text < digits_end ? *text++ : '0');
-		if (!is_digit(digit) || (whole_digits <= 0 && digit != '0'))
+		if (i < n_digits)
+			digit = (i < n_whole ? text[i] : fraction[i - n_whole]) - '0';
+		if (i >= point && digit)
 			return false;
-		if (whole_digits > 0 &&
-		    (mul_overflows(*out, 10, out) || add_overflows(*out, digit - '0', out)))
+		if (i < point && (mul_overflows(*out, 10, out) || add_overflows(*out, digit, out)))
 			return false;
 	}
 	return true;
@@ -108,8 +106,10 @@ static bool scan_integer(const char *source, bool is_signed, uint64_t *out)
 	const char *end = source + strlen(source);
 	bool negative;
 
-	if (*source == '"')
-		source++, end--;
+	if (*source == '"') {
+		source++;
+		end--;
+	}
 	negative = *source == '-';
 	if (!scan_magnitude(source + negative, end, out))
 		return false;

@@ -75,7 +75,7 @@ class FlamePage {
       this.update();
     });
     this.resetButton = element("button", { id: "reset", onclick: () => this.reset() }, "Reset");
-    this.figures = element("dl", { id: "figures" });
+    this.figures = element("dl", { id: "figures", class: "figures" });
     this.status = element("span", { id: "status", role: "status" });
     this.tooltip = element("div", { id: "tooltip", hidden: "" });
     this.table = element("section", { id: "top" });
