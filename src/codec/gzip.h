@@ -8,8 +8,7 @@
 
 struct gzip_writer;
 
-/* The same input always gives the same bytes. Write errors stay in the stream, which is borrowed.
- */
+/* The same input always gives the same bytes. Write errors stay in the borrowed stream. */
 enum pmuinfo_status gzip_writer_new(FILE *stream, struct gzip_writer **out,
 				    struct pmuinfo_error *err);
 void gzip_write(struct gzip_writer *writer, const void *data, size_t size);

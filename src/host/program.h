@@ -13,8 +13,7 @@ int program_find_self(struct buffer *path);
  */
 int program_find(const char *name, const char *installed_folder, struct buffer *path);
 
-/* Sets `path` to the file that execvp() would run. Returns 0, or the negative errno of that call.
- */
+/* Sets `path` to the file that execvp() would run. Returns 0, or that call's negative errno. */
 int program_search(const char *name, struct buffer *path);
 
 /* True if running it would make our child undumpable: it gains privilege, or cannot be read. */

@@ -14,8 +14,7 @@ struct signal_event {
 	bool from_keyboard; /* then the terminal sent it to a launched command, too */
 };
 
-/* One at a time. From here on a closed pipe or a file size limit fails a write, and kills nobody.
- */
+/* One at a time. From here on a closed pipe or a size limit fails a write, and kills nobody. */
 enum pmuinfo_status signals_catch(struct signals **out, struct pmuinfo_error *err);
 
 /* Readable when a signal is waiting. */

@@ -129,8 +129,12 @@ static bool describe_attribute(const struct catalog_event *event, size_t index,
 
 	for (const struct catalog_leaf *leaf = event->leaves;
 	     leaf < event->leaves + event->n_leaves; leaf++) {
-		if (!leaf->umask || index--)
+		if (!leaf->umask)
 			continue;
+		if (index > 0) {
+			index--;
+			continue;
+		}
 		info->kind = PMUINFO_ATTRIBUTE_UNIT_MASK;
 		info->name = leaf->umask;
 		info->description = text_or_empty(leaf->description);

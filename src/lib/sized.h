@@ -4,8 +4,7 @@
 
 #include "base/error.h"
 
-/* Fills ours, with zeros for what theirs lacks; theirs may be NULL. Refuses options unknown to us.
- */
+/* Fills ours, with zeros for what theirs lacks; theirs may be NULL. Refuses unknown options. */
 enum pmuinfo_status sized_import(void *ours, size_t our_size, const void *theirs,
 				 struct pmuinfo_error *err);
 

@@ -25,6 +25,12 @@ struct path {
 	uint32_t last_child; /* usually the next one, too */
 };
 
+/* Of one event in one open region. */
+struct mark {
+	struct region_sum begin;
+	struct region_sum children; /* what the regions that have ended inside it spent */
+};
+
 struct tracker {
 	struct region_area *area;
 	struct region_thread *thread;
@@ -37,17 +43,14 @@ struct tracker {
 	struct meter *meter; /* NULL if nothing could be opened */
 	size_t n_requests;
 	struct tally *now;
-	struct tally *before; /* our own rare work */
+	struct tally *before; /* at the start of our own rare work */
 	uint64_t now_ns;
 
 	struct intern keys; /* a parent's number and a name */
 	ARRAY(struct path) paths;
 	uint32_t last_top;
 	ARRAY(uint32_t) stack; /* the open regions' paths */
-	struct mark {
-		struct region_sum begin;
-		struct region_sum children;
-	} * marks; /* for each depth, a row like a node's totals */
+	struct mark *marks;    /* for each depth, a row like a node's totals */
 	size_t marks_depth;
 	size_t n_unrecorded; /* open regions inside those, past some limit */
 };
@@ -195,9 +198,9 @@ static void add(struct region_sum *sum, struct region_sum part)
 
 static struct region_sum less(struct region_sum a, struct region_sum b)
 {
-	return (struct region_sum){ a.raw - MIN(a.raw, b.raw),
-				    a.enabled_ns - MIN(a.enabled_ns, b.enabled_ns),
-				    a.running_ns - MIN(a.running_ns, b.running_ns) };
+	return (struct region_sum){ sub_saturating(a.raw, b.raw),
+				    sub_saturating(a.enabled_ns, b.enabled_ns),
+				    sub_saturating(a.running_ns, b.running_ns) };
 }
 
 /* Takes what was counted since `before` out of the open regions. */
@@ -225,6 +228,7 @@ static bool make_room(struct tracker *tracker)
 	if (!marks)
 		return false;
 	tracker->marks = marks;
+	/* Writing them now takes the page faults now, where they are forgotten. */
 	memset(marks_at(tracker, tracker->marks_depth), 0,
 	       (depth - tracker->marks_depth) * row_bytes);
 	memset(tracker->stack.items + tracker->stack.count, 0, depth * sizeof(uint32_t));

@@ -40,8 +40,7 @@ struct call_tree {
 	ARRAY(struct share) shares;
 };
 
-/* Borrows the profile and the options. Samples that are all 0 are left out. Release it either way.
- */
+/* Borrows the profile and the options. Leaves out samples of all 0. Release it either way. */
 enum pmuinfo_status call_tree_build(struct call_tree *tree, const struct profile *profile,
 				    const struct call_tree_options *options,
 				    struct pmuinfo_error *err);

@@ -60,8 +60,7 @@ struct run_series {
 	const char *unit, *note, *hint;
 	const char *pmu; /* of its first row; rows of other PMUs are parts of that */
 
-	/* A saved mean sets the summary; comparison_judge() sets it from the values, and the rest.
-	 */
+	/* comparison_judge() sets these, but for the summary of a saved mean. */
 	struct run_summary summary;
 	struct estimate difference; /* from the first command's mean */
 	struct estimate change;	    /* the same, in percent */

@@ -9,8 +9,7 @@
 #include <stdint.h>
 
 struct def_origin {
-	const char
-		*source; /* "pmu-db", "user", or the kind of an import: "linux", "intel", "arm" */
+	const char *source;  /* "pmu-db", "user", or an import's kind: "linux", "intel", "arm" */
 	const char *version; /* of the vendor's table */
 	const char *file;    /* that the entry came from */
 };

@@ -59,8 +59,9 @@ static uint32_t add_bytes(struct profile *profile, const void *data, size_t size
 	uint32_t distinct = add_key(profile, &profile->distinct_texts, data, size);
 	uint32_t next = (uint32_t)profile->texts.count;
 
-	if (!distinct--)
+	if (!distinct)
 		return 0;
+	distinct--;
 	if (distinct < profile->first_texts.count) {
 		if (!always)
 			return profile->first_texts.items[distinct];

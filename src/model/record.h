@@ -18,8 +18,7 @@ enum record_kind {
 	RECORD_ORIGIN, /* may come again when more is known; the last one holds */
 	RECORD_COUNT,
 	RECORD_FLUSH,  /* what came before is complete, such as one interval: show it now */
-	RECORD_NOTICE, /* something that the reader of the result must be told, such as a cut file
-			*/
+	RECORD_NOTICE, /* what the reader of the result must be told, such as a cut file */
 	RECORD_SAMPLED_EVENT,
 	RECORD_SAMPLE,
 	RECORD_MAPPING,

@@ -46,10 +46,9 @@ struct region_area {
 	uint64_t magic;
 	uint64_t first_block; /* an offset from the header, as all references are */
 	_Atomic uint64_t used_bytes;
-	_Atomic uint64_t n_dropped; /* calls past a limit, or with no memory */
-	_Atomic uint64_t
-		n_dropped_spans; /* calls that were counted, but whose times found no room */
-	uint16_t keeps_time;	 /* reading the clock is spared unless it is wanted */
+	_Atomic uint64_t n_dropped;	  /* calls past a limit, or with no memory */
+	_Atomic uint64_t n_dropped_spans; /* calls that were counted, but not timed */
+	uint16_t keeps_time;		  /* reading the clock is spared unless it is wanted */
 	uint16_t keeps_spans;
 	uint32_t n_requests;
 	uint64_t n_events;
@@ -124,8 +123,7 @@ enum pmuinfo_status region_area_init(struct region_area *area, const struct requ
 bool region_area_requests(const struct region_area *area, size_t size_bytes, struct arena *arena,
 			  struct requests *out);
 
-/* A zeroed block of at least that size, whose kind the caller sets last. NULL if there is no room.
- */
+/* A zeroed block of at least that size, or NULL. The caller sets its kind last. */
 void *region_area_append(struct region_area *area, size_t size_bytes);
 
 #endif

@@ -122,9 +122,13 @@ enum pmuinfo_status control_server_new(int folder_fd, const char *name, struct c
 	if (!server)
 		return error_no_memory(err);
 	*server = (struct control_server){
-		folder_fd, name, { -1, -1 }, epoll_create1(EPOLL_CLOEXEC)
+		.folder_fd = folder_fd,
+		.name = name,
+		.claim = CONTROL_NO_CLAIM,
+		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 	};
-	status = control_claim(folder_fd, name, &server->claim, err);
+	status = server->epoll_fd < 0 ? error_system(err, errno, "cannot listen as '%s'", name)
+				      : control_claim(folder_fd, name, &server->claim, err);
 	if (!status && !watch(server, server->claim.listener_fd))
 		status = error_system(err, errno, "cannot listen as '%s'", name);
 	if (status) {

@@ -149,7 +149,7 @@ void control_unclaim(int folder_fd, const char *name, struct control_claim *clai
 		unlinkat(folder_fd, file_name(name, LOCK_SUFFIX).text, 0);
 		close(claim->lock_fd);
 	}
-	*claim = (struct control_claim){ -1, -1 };
+	*claim = CONTROL_NO_CLAIM;
 }
 
 static bool peer_is_us(int fd)

@@ -20,11 +20,12 @@ enum pmuinfo_status control_check_name(const char *name, struct pmuinfo_error *e
 enum pmuinfo_status control_folder_list(int folder_fd, struct arena *arena, struct strings *names,
 					struct pmuinfo_error *err);
 
-/* Start with all -1. */
 struct control_claim {
 	int lock_fd;
 	int listener_fd;
 };
+
+#define CONTROL_NO_CLAIM ((struct control_claim){ -1, -1 })
 
 /* Takes the name for this process, and listens. PMUINFO_ERR_STATE if a living one has it. */
 enum pmuinfo_status control_claim(int folder_fd, const char *name, struct control_claim *claim,

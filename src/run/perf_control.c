@@ -46,7 +46,9 @@ enum pmuinfo_status perf_control_open(struct perf_control *control, const char *
 	enum pmuinfo_status status;
 	char *copy, *acks;
 
-	*control = (struct perf_control){ true, fifos != NULL, .command_fd = -1, .ack_fd = -1 };
+	*control = (struct perf_control){
+		.is_open = true, .owns_fds = fifos != NULL, .command_fd = -1, .ack_fd = -1
+	};
 	if (!list)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "'%s' is neither fifo:COMMANDS[,ACKS] nor fd:COMMANDS[,ACKS]",

@@ -16,8 +16,7 @@ struct perf_control {
 	struct run *run;
 	char line[PERF_CONTROL_MAX_LINE_BYTES];
 	size_t length;
-	char ignored[PERF_CONTROL_MAX_LINE_BYTES]; /* the first line that was not carried out, or ""
-						    */
+	char ignored[PERF_CONTROL_MAX_LINE_BYTES]; /* the first line not carried out, or "" */
 };
 
 /* "fifo:COMMANDS[,ACKS]" or "fd:COMMANDS[,ACKS]". */

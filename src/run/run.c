@@ -133,7 +133,7 @@ static enum pmuinfo_status end_run(struct run *run, enum run_end end, enum run_f
 static enum pmuinfo_status expect_state(const struct run *run, enum run_state state,
 					const char *verb, struct pmuinfo_error *err)
 {
-	bool stopping = run->progress.end && run->progress.state != RUN_FINISHED;
+	bool stopping = run_is_stopping(run->progress);
 
 	if (run->progress.state == state && !stopping)
 		return PMUINFO_OK;
@@ -294,7 +294,7 @@ static uint64_t duration_deadline_ns(const struct run *run)
 	if (!duration_ns || run->progress.state != RUN_RUNNING)
 		return NEVER;
 	return add_saturating(run->resumed_ns,
-			      duration_ns - MIN(duration_ns, run->progress.enabled_ns));
+			      sub_saturating(duration_ns, run->progress.enabled_ns));
 }
 
 static enum pmuinfo_status meet_deadline(struct run *run, struct pmuinfo_error *err)
@@ -326,21 +326,12 @@ enum pmuinfo_status run_step(struct run *run, uint64_t timeout_ns, struct pmuinf
 	deadline_ns = MIN(deadline_ns, run->tick_deadline_ns);
 	deadline_ns = MIN(deadline_ns, run->task_deadline_ns);
 	if (deadline_ns != NEVER) {
-		uint64_t now = now_ns(run);
+		uint64_t left_ns = sub_saturating(deadline_ns, now_ns(run));
 
-		timeout_ns = MIN(timeout_ns, deadline_ns - MIN(deadline_ns, now));
+		timeout_ns = MIN(timeout_ns, left_ns);
 	}
 	status = watches_poll(&run->watches, timeout_ns, err);
 	return status ? status : meet_deadline(run, err);
-}
-
-enum pmuinfo_status run_loop(struct run *run, struct pmuinfo_error *err)
-{
-	enum pmuinfo_status status = PMUINFO_OK;
-
-	while (!status && run->progress.state != RUN_FINISHED)
-		status = run_step(run, RUN_NO_TIMEOUT, err);
-	return status;
 }
 
 enum pmuinfo_status run_new(const struct run_options *options, struct run **out,
@@ -371,11 +362,12 @@ static void terminate_command(struct run *run)
 	struct signal_event event;
 
 	child_signal(run->options.child, SIGTERM);
-	for (child_reap(run->options.child); command_is_running(run);
-	     child_reap(run->options.child)) {
+	child_reap(run->options.child);
+	while (command_is_running(run)) {
 		poll(&polled, 1, -1);
 		if (signals_next(run->options.signals, &event) && event.number != SIGCHLD)
 			on_stop_request(run, &event, NULL);
+		child_reap(run->options.child);
 	}
 }
 

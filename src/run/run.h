@@ -81,6 +81,12 @@ struct run_progress {
 	size_t n_orphans;    /* processes of the command that were still running at the end */
 };
 
+/* The measurement has ended, and the run stays paused until its command has. */
+static inline bool run_is_stopping(struct run_progress progress)
+{
+	return progress.end && progress.state != RUN_FINISHED;
+}
+
 struct run;
 
 enum pmuinfo_status run_new(const struct run_options *options, struct run **out,
@@ -102,7 +108,7 @@ enum pmuinfo_status run_resume(struct run *run, struct pmuinfo_error *err);
 /* The events are off when it returns, but the run stays paused while it waits for the command. */
 enum pmuinfo_status run_stop(struct run *run, enum run_fate fate, struct pmuinfo_error *err);
 
-/* `events` are poll(2)'s. It may call any function here but run_step(), run_loop(), run_free(). */
+/* `events` are poll(2)'s. It may call any function here but run_step() and run_free(). */
 typedef enum pmuinfo_status run_watch_fn(void *context, int fd, short events,
 					 struct pmuinfo_error *err);
 
@@ -115,8 +121,5 @@ void run_unwatch(struct run *run, int fd);
 
 /* Waits for something to happen, for at most that long, and handles it. Works in every state. */
 enum pmuinfo_status run_step(struct run *run, uint64_t timeout_ns, struct pmuinfo_error *err);
-
-/* Steps until the run has finished, or a driver or watcher fails. */
-enum pmuinfo_status run_loop(struct run *run, struct pmuinfo_error *err);
 
 #endif

@@ -30,15 +30,26 @@ struct background {
 	int last_status[N_STATUS_FORMATS]; /* files, for when the job has gone */
 };
 
+static struct run_progress progress_of(const struct background *background)
+{
+	if (background->steering)
+		return run_progress(background->steering->run);
+	return (struct run_progress){ .state = RUN_FINISHED,
+				      .enabled_ns = background->reply.enabled_ns };
+}
+
+static bool is_in(const struct background *background, enum run_state state)
+{
+	struct run_progress progress = progress_of(background);
+
+	return progress.state == state && !run_is_stopping(progress);
+}
+
 static const char *state_of(const struct background *background)
 {
-	struct run_progress progress;
+	struct run_progress progress = progress_of(background);
 
-	if (!background->steering)
-		return run_state_name(RUN_FINISHED);
-	progress = run_progress(background->steering->run);
-	return progress.end && progress.state != RUN_FINISHED ? "stopping"
-							      : run_state_name(progress.state);
+	return run_is_stopping(progress) ? "stopping" : run_state_name(progress.state);
 }
 
 /* `err` is NULL for success. Closes the connection. */
@@ -51,8 +62,7 @@ static bool answer(const struct background *background, int *fd, const struct pm
 	if (*fd < 0)
 		return false;
 	snprintf(reply.state, sizeof(reply.state), "%s", state_of(background));
-	if (background->steering)
-		reply.enabled_ns = run_progress(background->steering->run).enabled_ns;
+	reply.enabled_ns = progress_of(background).enabled_ns;
 	if (err)
 		reply.err = *err;
 	sent = control_send_reply(*fd, &reply, files);
@@ -97,21 +107,15 @@ static void answer_status(struct background *background, int fd, uint32_t format
 static enum pmuinfo_status wrong_state(const struct background *background, const char *verb,
 				       struct pmuinfo_error *err)
 {
-	const char *state = state_of(background);
-
-	error_fill(err, PMUINFO_ERR_STATE, 0, "cannot %s: the measurement is %s", verb, state);
+	error_fill(err, PMUINFO_ERR_STATE, 0, "cannot %s: the measurement is %s", verb,
+		   state_of(background));
 	if (!background->steering)
 		error_hint(err, "'stop' collects its result");
-	else if (text_equal(state, run_state_name(RUN_PREPARED)))
+	else if (is_in(background, RUN_PREPARED))
 		error_hint(err, "'start' begins it");
-	else if (text_equal(state, run_state_name(RUN_PAUSED)))
+	else if (is_in(background, RUN_PAUSED))
 		error_hint(err, "'resume' goes on with it");
 	return PMUINFO_ERR_STATE;
-}
-
-static bool is_in(const struct background *background, enum run_state state)
-{
-	return text_equal(state_of(background), run_state_name(state));
 }
 
 /* May keep the connection, to answer later; it then sets *fd to -1. */
@@ -230,7 +234,8 @@ static bool is_pipe(int fd)
 /* On a disk if it can be, as a command or a long run of intervals may write much. */
 static int open_keeper(void)
 {
-	int fd = open(getenv("TMPDIR") ?: "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	int fd = open(text_or_null(getenv("TMPDIR")) ?: "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC,
+		      0600);
 
 	if (fd < 0)
 		fd = memfd_create("pmuinfo-output", MFD_CLOEXEC);

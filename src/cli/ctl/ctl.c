@@ -324,8 +324,11 @@ static enum pmuinfo_status find_verb(const char *name, const struct verb **out,
 
 enum pmuinfo_status cmd_ctl(const struct args *args, int *exit_status, struct pmuinfo_error *err)
 {
-	struct client client = { args, args_value(args, "name") ?: DEFAULT_NAME, .folder_fd = -1,
-				 .files = CONTROL_NO_FILES, .exit_status = exit_status };
+	struct client client = { .args = args,
+				 .name = args_value(args, "name") ?: DEFAULT_NAME,
+				 .folder_fd = -1,
+				 .files = CONTROL_NO_FILES,
+				 .exit_status = exit_status };
 	const struct verb *verb;
 	enum pmuinfo_status status = find_verb(args->operands.items[0], &verb, err);
 

@@ -187,6 +187,12 @@ static enum pmuinfo_status stop_and_unwatch(void *context, int fd, short events,
 	return stop(rig->run, err);
 }
 
+static void step_to_the_end(struct rig *rig)
+{
+	while (run_progress(rig->run).state != RUN_FINISHED)
+		assert_int_equal(run_step(rig->run, RUN_NO_TIMEOUT, NULL), PMUINFO_OK);
+}
+
 static void a_watcher_may_steer_and_remove_itself(void **state)
 {
 	struct rig *rig = *state;
@@ -199,7 +205,7 @@ static void a_watcher_may_steer_and_remove_itself(void **state)
 	pass_time(rig, 1);
 	assert_int_equal(rig->n_calls, 0);
 	assert_int_equal(write(fds[1], "", 1), 1);
-	assert_int_equal(run_loop(rig->run, NULL), PMUINFO_OK);
+	step_to_the_end(rig);
 	pass_time(rig, 1);
 	assert_int_equal(rig->n_calls, 1);
 	close(fds[0]);
@@ -225,7 +231,7 @@ static void stop_decides_the_fate_of_the_command(void **state)
 		assert_int_equal(run_resume(rig->run, NULL), PMUINFO_ERR_STATE);
 		if (signal_of[fate] == SIGUSR1)
 			child_signal(rig->child, SIGUSR1);
-		assert_int_equal(run_loop(rig->run, NULL), PMUINFO_OK);
+		step_to_the_end(rig);
 		child_wait(rig->child);
 		assert_int_equal(child_outcome(rig->child)->signal, signal_of[fate]);
 		run_free(rig->run);
