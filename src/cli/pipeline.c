@@ -15,6 +15,11 @@ static enum pmuinfo_status keep_profile(void *out, struct profile *profile,
 	return PMUINFO_OK;
 }
 
+static const char *first_name(const struct strings *paths)
+{
+	return text_equal(paths->items[0], "-") ? "standard input" : paths->items[0];
+}
+
 static enum pmuinfo_status load_profile(struct pipeline *pipeline, struct inputs *inputs,
 					struct profile *out, struct pmuinfo_error *err)
 {
@@ -38,7 +43,7 @@ static enum pmuinfo_status load_profile(struct pipeline *pipeline, struct inputs
 		profile_add_comment(out, PROFILE_WARNING INPUTS_EMPTY_WARNING, *path);
 	status = sites_check_size(out, err);
 	if (status) {
-		error_prefix(err, "%s", inputs->paths->items[0]);
+		error_prefix(err, "%s", first_name(inputs->paths));
 		return status;
 	}
 	return profile_filter_apply(&pipeline->profile_options.filter, out, err);
@@ -46,8 +51,7 @@ static enum pmuinfo_status load_profile(struct pipeline *pipeline, struct inputs
 
 static const char *make_title(struct buffer *title, const struct strings *paths)
 {
-	buffer_add_text(title,
-			text_equal(paths->items[0], "-") ? "standard input" : paths->items[0]);
+	buffer_add_text(title, first_name(paths));
 	if (paths->count > 1)
 		buffer_printf(title, " and %zu more", paths->count - 1);
 	return buffer_text(title);
@@ -87,8 +91,11 @@ static enum pmuinfo_status show_profile(struct pipeline *pipeline, struct profil
 	}
 	if (!status && (title.failed || base_title.failed))
 		status = error_no_memory(err);
-	if (!status)
+	if (!status) {
 		status = pipeline->result->write_view(pipeline, &view, err);
+		if (status == PMUINFO_ERR_LIMIT)
+			error_prefix(err, "%s", view.title);
+	}
 	array_free(&view.series);
 	buffer_free(&title);
 	buffer_free(&base_title);

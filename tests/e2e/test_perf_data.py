@@ -115,6 +115,13 @@ class MadeUpRecordings(recordings.TestCase):
         warnings = self.pmuinfo("convert", "again.data", "whole.data", "-o", "sum.folded").stderr
         self.assertRegex(warnings, r"warning: again.data: cut.data: .* only what could be read is counted")
 
+    def test_a_limit_that_a_later_stage_finds_names_the_file(self):
+        maps = (record(MMAP, struct.pack("<IIQQQ8s", 1, 1, -i * 8192 % 2**40, 4096, 0, b"/a") + trailer(1))
+                for i in range(262_145))
+        self.write("perf.data", pipe(*maps))
+        self.assertIn("perf.data: process 1 has more than 262144 mappings",
+                      self.pmuinfo("convert", "--format", "folded", status=2).stderr)
+
     def test_options_that_the_output_cannot_obey_are_refused(self):
         self.write("perf.data", pipe(sample(1, 1)))
         for *options, output in (["--hide", "x", "out.data"], ["--pid", 1, "out.pftrace"],

@@ -169,6 +169,10 @@ class Report(support.TestCase):
         for option in "--tree", "--focus=x":
             self.assertIn("does not apply", self.pmuinfo("report", saved, option, status=2).stderr)
 
+    def test_a_total_that_overflows_names_the_input(self):
+        result = self.pmuinfo("report", "-", input=f"a {2**62}\nb {2**62}\n", status=2)
+        self.assertIn("standard input: the total of 'samples'", result.stderr)
+
     def test_json_has_the_same_rows(self):
         document = self.report("--format", "json").json()
         self.assertEqual((document["format"], document["version"]), ("pmuinfo-report", 1))

@@ -95,22 +95,25 @@ static enum pmuinfo_status add_stack(struct reader *reader, char *stack, int64_t
 {
 	struct profile *profile = reader->profile;
 	uint32_t sample;
+	size_t length = strlen(stack);
 	char *separator;
 
 	if (!value && text_after(stack, "[" PROFILE_WARNING) && text_ends_with(stack, "]")) {
-		profile_add_comment(profile, "%.*s", (int)strlen(stack) - 2, stack + 1);
+		profile_add_comment(profile, "%.*s", (int)length - 2, stack + 1);
 		return profile_status(profile, err);
 	}
 	reader->stack.count = 0;
 	do {
 		const char *name;
 
-		separator = strrchr(stack, ';');
+		separator = memrchr(stack, ';', length);
 		name = separator ? separator + 1 : stack;
 		if (*name && !push_frame(reader, name))
 			return error_no_memory(err);
-		if (separator)
+		if (separator) {
 			*separator = '\0';
+			length = (size_t)(separator - stack);
+		}
 	} while (separator);
 	sample = profile_add_sample(profile, reader->stack.items, reader->stack.count, NULL, 0);
 	profile_add_value(profile, sample, 0, value);

@@ -402,6 +402,9 @@ enum pmuinfo_status perfdata_read(struct input *input, struct record_sink *sink,
 
 	if (!status)
 		status = read_records(&reader, err);
+	/* It is the recording that is too large, though what takes its records found that out. */
+	if (status == PMUINFO_ERR_LIMIT && reader.decoder && decoder_sink_failed(reader.decoder))
+		error_prefix(err, "%s", input_name(input));
 
 	array_for_each(part, &reader.parts) {
 		if (part->owns_input)
