@@ -137,8 +137,7 @@ static void take_sample(struct timeline *timeline, struct sample sample)
 
 static void take_log_line(struct timeline *timeline, const struct log_line *line)
 {
-	static const char *const levels[] = { "info", "warning", "error" };
-	const struct slice_arg level = { "level", ARG_TEXT, .text = levels[line->level] };
+	const struct slice_arg level = { "level", ARG_TEXT, .text = log_level_name(line->level) };
 
 	keep_slice(timeline, (struct slice){ .track = line->track,
 					     .phase = SLICE_INSTANT,

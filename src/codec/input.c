@@ -209,13 +209,47 @@ static enum pmuinfo_status fill_decoded(struct input *input)
 	return PMUINFO_OK;
 }
 
-static enum pmuinfo_status sniff_gzip(struct input *input)
+/* What people are likely to try, and would otherwise be told is malformed. */
+static enum pmuinfo_status refuse_other_packing(struct input *input)
+{
+#define MAGIC(text) text, sizeof(text) - 1
+	static const struct {
+		const char *magic;
+		size_t size;
+		const char *what;
+		const char *remedy;
+	} packings[] = {
+		{ MAGIC("PK\x03\x04"), "a zip archive or a spreadsheet",
+		  "unzip it, or save the sheet as CSV" },
+		{ MAGIC("\xfd"
+			"7zXZ\0"),
+		  "compressed with xz", "unpack it with 'xz -d'" },
+		{ MAGIC("\x28\xb5\x2f\xfd"), "compressed with zstd", "unpack it with 'zstd -d'" },
+		{ MAGIC("BZh91AY&SY"), "compressed with bzip2", "unpack it with 'bzip2 -d'" },
+		{ MAGIC("\xff\xfe\0\0"), "text in UTF-32", "save it as UTF-8" },
+	};
+#undef MAGIC
+
+	for (size_t i = 0; i < ARRAY_SIZE(packings); i++) {
+		if (window_size(&input->raw) < packings[i].size ||
+		    memcmp(window_data(&input->raw), packings[i].magic, packings[i].size) != 0)
+			continue;
+		buffer_set_length(&input->raw.bytes, 0);
+		error_fill(&input->failure, PMUINFO_ERR_FORMAT, 0, "'%s' is %s", input->name,
+			   packings[i].what);
+		error_hint(&input->failure, "%s", packings[i].remedy);
+		return PMUINFO_ERR_FORMAT;
+	}
+	return PMUINFO_OK;
+}
+
+static enum pmuinfo_status sniff_packing(struct input *input)
 {
 	if (window_size(&input->raw) < 2 && !input->raw.ended)
 		return fill_raw(input);
 	input->sniffed = true;
 	if (window_size(&input->raw) < 2 || memcmp(window_data(&input->raw), "\x1f\x8b", 2) != 0)
-		return PMUINFO_OK;
+		return refuse_other_packing(input);
 	if (inflateInit2(&input->zlib, GZIP_WINDOW_BITS) != Z_OK)
 		return error_no_memory(&input->failure);
 	input->gzipped = true;
@@ -234,7 +268,7 @@ enum pmuinfo_status input_peek(struct input *input, size_t wanted, const uint8_t
 	const struct window *window;
 
 	while (!status && !input->sniffed)
-		status = sniff_gzip(input);
+		status = sniff_packing(input);
 	window = final_window(input);
 	while (!status && window_size(window) < wanted && !window->ended)
 		status = input->utf16 ? fill_decoded(input) : fill_plain(input);

@@ -105,11 +105,22 @@ static const char *skip_digits(const char *at)
 /* The end of the number or word that starts there, or NULL. */
 static const char *scan_scalar(const char *at, enum json_kind *kind)
 {
-	if (*at == 't' || *at == 'f' || *at == 'n') {
-		const char *word = *at == 't' ? "true" : *at == 'f' ? "false" : "null";
+	static const struct {
+		const char *text;
+		enum json_kind kind;
+	} words[] = {
+		{ "true", JSON_KIND_BOOL },	  { "false", JSON_KIND_BOOL },
+		{ "null", JSON_KIND_NULL },	  { "NaN", JSON_KIND_NUMBER },
+		{ "Infinity", JSON_KIND_NUMBER }, { "-Infinity", JSON_KIND_NUMBER },
+	};
 
-		*kind = *at == 'n' ? JSON_KIND_NULL : JSON_KIND_BOOL;
-		return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
+	for (size_t i = 0; !text_is_digit(*at) && i < ARRAY_SIZE(words); i++) {
+		const char *end = text_after(at, words[i].text);
+
+		if (end) {
+			*kind = words[i].kind;
+			return end;
+		}
 	}
 	*kind = JSON_KIND_NUMBER;
 	at = skip_digits(at + (*at == '-'));
@@ -195,6 +206,8 @@ static bool parse_value(struct parser *parser, uint32_t depth)
 	if (take_byte(parser, close))
 		return true;
 	do {
+		if (next_byte(parser) == close)
+			return fail(parser, PMUINFO_ERR_FORMAT, JSON_TRAILING_COMMA);
 		if (!is_object)
 			add_index(parser->flat, index++);
 		if ((is_object && !add_key(parser, depth)) || !parse_value(parser, depth + 1))

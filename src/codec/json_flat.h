@@ -25,7 +25,10 @@ struct json_flat {
 	ARRAY(char) path;
 };
 
-/* The error names no place. Empty arrays and objects have no leaves; \u0000 becomes U+FFFD. */
+/*
+ * Empty arrays and objects have no leaves, and \u0000 becomes U+FFFD. NaN, Infinity and -Infinity,
+ * which Python writes, are numbers. The error names no place.
+ */
 enum pmuinfo_status json_flatten(struct json_flat *flat, const char *json,
 				 struct pmuinfo_error *err);
 void json_flat_free(struct json_flat *flat);

@@ -44,8 +44,11 @@ static bool fail(struct json_reader *reader, enum pmuinfo_status status, const c
 static bool fail_at(struct json_reader *reader, int found, const char *cause,
 		    struct pmuinfo_error *err)
 {
-	return fail(reader, PMUINFO_ERR_FORMAT,
-		    found == END_OF_INPUT ? "the JSON is cut short" : cause, err);
+	if (found == END_OF_INPUT)
+		cause = "the JSON is cut short";
+	else if (found == '/' || found == '#')
+		cause = "JSON has no comments";
+	return fail(reader, PMUINFO_ERR_FORMAT, cause, err);
 }
 
 static bool is_space(int c)
@@ -278,11 +281,13 @@ bool json_reader_next(struct json_reader *reader, const char **key, struct pmuin
 {
 	int c = next_byte(reader, err);
 	struct level *level;
+	int close;
 
 	if (reader->status || !reader->depth)
 		return false;
 	level = &reader->levels[reader->depth - 1];
-	if (c == (level->is_object ? '}' : ']')) {
+	close = level->is_object ? '}' : ']';
+	if (c == close) {
 		input_consume(reader->input, 1);
 		reader->depth--;
 		return false;
@@ -294,6 +299,8 @@ bool json_reader_next(struct json_reader *reader, const char **key, struct pmuin
 							: "expected ',' or ']'",
 				       err);
 		input_consume(reader->input, 1);
+		if (next_byte(reader, err) == close)
+			return fail(reader, PMUINFO_ERR_FORMAT, JSON_TRAILING_COMMA, err);
 	}
 	level->has_members = true;
 	if (key)

@@ -17,6 +17,8 @@
 #define JSON_MAX_VALUE_BYTES (16 * MIB)
 #define JSON_MAX_DEPTH 64
 
+#define JSON_TRAILING_COMMA "JSON allows no comma before a closing bracket"
+
 enum json_kind {
 	JSON_KIND_NONE, /* no value: the end of the input, a failure or an absent member */
 	JSON_KIND_OBJECT,

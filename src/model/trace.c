@@ -44,3 +44,14 @@ bool counter_value_of_arg(const struct slice_arg *arg, struct counter_value *val
 		return false;
 	}
 }
+
+const char *log_level_name(enum log_level level)
+{
+	static const char *const names[] = {
+		[LOG_LEVEL_INFO] = "info",
+		[LOG_LEVEL_WARNING] = "warning",
+		[LOG_LEVEL_ERROR] = "error",
+	};
+
+	return names[level];
+}

@@ -105,6 +105,8 @@ enum log_level {
 	LOG_LEVEL_ERROR,
 };
 
+const char *log_level_name(enum log_level level);
+
 struct log_line {
 	uint32_t track; /* the task or interrupt that wrote it, else its CPU */
 	int32_t cpu;	/* -1 if unknown */

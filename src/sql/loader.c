@@ -157,12 +157,11 @@ static void take_value(struct loader *loader, const struct counter_value *value)
 
 static void take_log_line(struct loader *loader, const struct log_line *line)
 {
-	static const char *const levels[] = { "info", "warning", "error" };
 	uint32_t track = loader->ids.first_track + line->track;
 
 	INSERT(loader->sql, TABLE_LOG, database_next_id(loader->sql, TABLE_LOG),
 	       cell_uint(line->time_ns), cell_id(track), cell_id(loader->tracks.items[track].utid),
-	       cell_cpu(line->cpu), cell_text(levels[line->level]), cell_string(line->text),
+	       cell_cpu(line->cpu), cell_text(log_level_name(line->level)), cell_string(line->text),
 	       cell_id(loader->file));
 }
 

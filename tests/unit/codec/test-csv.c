@@ -62,6 +62,9 @@ static void faults_name_their_line(void **state UNUSED)
 	assert_text_reads("event,time_s\na\0,1\n",
 			  "t.csv:2: a cell holds a NUL byte, so this is not text");
 	assert_text_reads("", "t.csv: the file is empty");
+	assert_text_reads("PK\x03\x04\x14\0", "'t.csv' is a zip archive or a spreadsheet");
+	assert_text_reads("\xfd\x37\x7a\x58\x5a\0\0", "'t.csv' is compressed with xz");
+	assert_text_reads("\xff\xfe\0\0\n\0\0\0", "'t.csv' is text in UTF-32");
 }
 
 static void endless_row_is_refused(void **state UNUSED)

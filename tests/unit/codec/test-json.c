@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "codec/json_flat.h"
 #include "codec/json_read.h"
 #include "codec/json_write.h"
 
@@ -52,7 +53,8 @@ static void faults_name_their_line(void **state UNUSED)
 	assert_reads("{\"a\": [\n{\"name\":\n x}]}", "t.json:3: invalid token");
 	assert_reads("{\"a\": [\n{\"name\": \"x},\n{}]}", "t.json:2: a quote is missing");
 	assert_reads("{\"a\": [{}\n{}]}", "t.json:2: expected ',' or ']'");
-	assert_reads("{\"a\": [{},\n]}", "t.json:2: expected a JSON value");
+	assert_reads("{\"a\": [{},\n]}", "t.json:2: JSON allows no comma before a closing");
+	assert_reads("{\n// old\n}", "t.json:2: JSON has no comments");
 	assert_reads("{\"a\": [{},\n{\"na", "t.json:2: the JSON is cut short");
 	assert_reads("{}\n{}", "t.json:2: more text follows");
 	assert_reads("[]", "t.json:1: expected a JSON object");
@@ -79,12 +81,39 @@ static void any_bytes_and_numbers_are_written_as_valid_json(void **state UNUSED)
 		      "  \"values\": [18446744073709551615,null]\n}\n");
 }
 
+/* `expected` is the leaves, or the message. */
+static void assert_flattens(const char *json, const char *expected)
+{
+	struct json_flat flat = { 0 };
+	struct buffer seen = { 0 };
+	struct pmuinfo_error err;
+	bool failed = json_flatten(&flat, json, &err);
+
+	array_for_each(leaf, &flat.leaves)
+		buffer_printf(&seen, "%s=%s ", json_leaf_path(&flat, leaf),
+			      json_leaf_text(&flat, leaf));
+	assert_string_equal(failed ? err.message : buffer_text(&seen), expected);
+	json_flat_free(&flat);
+	buffer_free(&seen);
+}
+
+static void leaves_have_their_paths(void **state UNUSED)
+{
+	assert_flattens("{\"a\": {\"b\": [-1, NaN, -Infinity]}, \"c\": null}",
+			"a.b[0]=-1 a.b[1]=NaN a.b[2]=-Infinity c=null ");
+	assert_flattens("[\"\\ud83d\\ude00\", \"\\ud83d\\u0041\"]",
+			"[0]=\xf0\x9f\x98\x80 [1]=\xef\xbf\xbd"
+			"A ");
+	assert_flattens("{\"a\": 1, }", "JSON allows no comma before a closing bracket");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(elements_come_with_their_lines),
 		cmocka_unit_test(faults_name_their_line),
 		cmocka_unit_test(any_bytes_and_numbers_are_written_as_valid_json),
+		cmocka_unit_test(leaves_have_their_paths),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
