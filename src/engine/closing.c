@@ -1,8 +1,11 @@
-/* Closing a pass, without waiting for the kernel to let go of its tracepoints. */
+/* Closing a pass, and the ways not to wait for the kernel while it does. */
 #include "engine/heirs.h"
 #include "engine/sampler.h"
 #include "engine/state.h"
 #include "host/linger.h"
+
+/* A close takes some microseconds, so this many take longer than starting a process for them. */
+#define MANY_DESCRIPTORS 1000
 
 void engine_close(struct engine *engine)
 {
@@ -61,13 +64,48 @@ void engine_close_for_rerun(struct engine *engine)
 	engine_close(engine);
 }
 
+/* Even a disabled breakpoint holds a slot, which the next measurement may want. */
+static bool has_breakpoint(const struct layout *layout)
+{
+	array_for_each(slot, &layout->slots)
+		if (slot->member->event->pmu->kind == PMU_BREAKPOINT)
+			return true;
+	return false;
+}
+
+/* Adds the target's descriptors, if they are many and hold nothing that another program needs. */
+static void find_idle_crowd(const struct engine *engine, struct idset *fds)
+{
+	const struct layout *layout = &engine->layout;
+
+	if (engine->sites.count * layout->n_descriptors < MANY_DESCRIPTORS || engine->enabled ||
+	    engine->sampler || has_breakpoint(layout))
+		return;
+	array_for_each(each, &engine->sites) {
+		const struct site *site = *each;
+
+		/* Those that are spread may have rings, which count against the locked memory. */
+		if (site->layout != layout || site->spread)
+			continue;
+		for (size_t i = 0; site->fds && i < layout->slots.count; i++)
+			if (site->fds[i] >= 0)
+				idset_add(fds, site->fds[i]);
+	}
+}
+
 void engine_close_in_background(struct engine *engine)
 {
+	struct idset slow = { 0 };
 	int release_fd = -1;
 
-	engine_close_for_rerun(engine);
-	if (engine->kept_fds.count)
-		release_fd = linger_hold(&engine->kept_fds);
+	keep_tracepoints(engine);
+	find_idle_crowd(engine, &slow);
+	array_for_each(fd, &engine->kept_fds)
+		idset_add(&slow, *fd);
+	if (slow.count)
+		release_fd = linger_hold(&slow);
+	engine_close(engine);
 	closing_release_kept(engine);
 	linger_release(release_fd);
+	array_free(&slow);
 }

@@ -68,7 +68,7 @@ static bool refuse_barred_program(struct engine *engine)
 
 	if (!program || !program_bars_inspection(program))
 		return true;
-	cause = planner_new_cause(&engine->arena);
+	cause = arena_alloc(&engine->arena, 1, sizeof(*cause));
 	if (!cause)
 		return false;
 	error_fill(cause, PMUINFO_ERR_DENIED, 0,

@@ -73,8 +73,8 @@ void engine_close(struct engine *engine);
 void engine_close_for_rerun(struct engine *engine);
 
 /*
- * engine_close() for a program that would rather not wait, not even as it exits. If tracepoints
- * are open, this forks a short-lived process that does the waiting.
+ * engine_close() for a program that would rather not wait, not even as it exits. For tracepoints,
+ * and for thousands of descriptors, this forks a short-lived process that does the waiting.
  */
 void engine_close_in_background(struct engine *engine);
 

@@ -206,7 +206,7 @@ static bool has_watchdog(const struct packer *packer)
 static const struct pmuinfo_error *explain_braces(const struct packer *packer,
 						  const struct cluster *cluster)
 {
-	struct pmuinfo_error *cause = planner_new_cause(&packer->plan->arena);
+	struct pmuinfo_error *cause = arena_alloc(&packer->plan->arena, 1, sizeof(*cause));
 	const struct pmu *pmu = packer->bucket->common.pmu;
 	struct fit fit = fit_on(pmu, packer->n_counters);
 	const char *held = has_watchdog(packer) ? ", and the NMI watchdog holds a counter" : "";

@@ -39,15 +39,10 @@ static bool has_nowhere_to_count(const struct bucket *bucket)
 	return bucket->common.cpus && !bucket->common.cpus->count;
 }
 
-struct pmuinfo_error *planner_new_cause(struct arena *arena)
-{
-	return arena_alloc(arena, 1, sizeof(struct pmuinfo_error));
-}
-
 static const struct pmuinfo_error *unsupported(struct plan *plan, const char *words,
 					       const struct pmu *pmu)
 {
-	struct pmuinfo_error *cause = planner_new_cause(&plan->arena);
+	struct pmuinfo_error *cause = arena_alloc(&plan->arena, 1, sizeof(*cause));
 
 	error_fill(cause, PMUINFO_ERR_UNSUPPORTED, 0, "%s '%s'", words, pmu->name);
 	return cause;

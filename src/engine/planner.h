@@ -2,7 +2,6 @@
 #ifndef PMUINFO_ENGINE_PLANNER_H
 #define PMUINFO_ENGINE_PLANNER_H
 
-#include "base/arena.h"
 #include "base/error.h"
 #include "model/plan.h"
 #include "model/target.h"
@@ -44,9 +43,6 @@ struct planner_input {
 /* Fills an empty *out, which borrows the events and failures; release it even after a failure. */
 enum pmuinfo_status planner_make(const struct planner_input *input, struct plan *out,
 				 struct pmuinfo_error *err);
-
-/* An empty error, for why an event is not counted. NULL if out of memory. */
-struct pmuinfo_error *planner_new_cause(struct arena *arena);
 
 /* The kernel counts these itself, so they need no counter and are never multiplexed. */
 static inline bool planner_is_software(const struct pmu *pmu)

@@ -24,7 +24,7 @@ struct member *engine_member(struct engine *engine, const struct plan_member *pl
 const struct pmuinfo_error *engine_explain(struct engine *engine, const struct member *member,
 					   struct placement where, int sys_errno)
 {
-	struct pmuinfo_error *failure = planner_new_cause(&engine->arena);
+	struct pmuinfo_error *failure = arena_alloc(&engine->arena, 1, sizeof(*failure));
 
 	if (failure)
 		member_explain(engine->host, member, where, sys_errno, failure);

@@ -1,6 +1,7 @@
 """The running kernel's traps, each against an exact count."""
 
 import os
+import resource
 from pathlib import Path
 
 import support
@@ -24,6 +25,17 @@ class Counting(support.TestCase):
     def totals(self, process):
         self.finish(process)
         return support.Counts(support.parse_csv(self.read("counts.csv"))).where(time_s="")
+
+    def await_closer(self, stat):
+        """Returns once the process that closes the events for a finished pmuinfo has ended."""
+        def has_ended(path):
+            try:
+                state, _, group = path.read_text().rpartition(") ")[2].split()[:3]
+            except OSError:
+                return True
+            return state == "Z" or int(group) != stat.pid
+
+        self.wait_until(lambda: all(map(has_ended, Path("/proc").glob("[0-9]*/stat"))), "its end")
 
     def ready(self, *steps):
         process = self.start(WORK, "say", "ready", *steps)
@@ -51,6 +63,14 @@ class Attaching(Counting):
                 self.assertIn("may miss threads", row["note"])
                 self.assertLessEqual(int(row["value"]), n_threads)
         self.assertIn("counted", statuses)
+
+    def test_the_process_that_closes_the_events_of_a_crowd_ends(self):
+        support.need(resource.getrlimit(resource.RLIMIT_NOFILE)[1] > 1100, "the hard limit is low")
+        spawner = self.start(support.workload("spawner"), 0, 500)
+        self.wait_until(lambda: len(os.listdir(f"/proc/{spawner.pid}/task")) > 500, "threads")
+        stat = self.start(PMUINFO, "stat", "-e", "task-clock,faults", "-p", spawner.pid, "--", "true")
+        self.assertIn("task-clock", self.finish(stat).stderr)
+        self.await_closer(stat)
 
     def test_late_threads_of_an_attached_process_have_rows(self):
         os.mkfifo(self.dir / "go")
@@ -173,12 +193,4 @@ class Tracepoints(Counting):
     def test_the_process_that_closes_them_ends(self):
         stat = self.start(PMUINFO, "stat", "-e", "sched:sched_switch", "--", "true", tracefs=True)
         self.finish(stat)
-
-        def has_ended(path):
-            try:
-                state, _, group = path.read_text().rpartition(") ")[2].split()[:3]
-            except OSError:
-                return True
-            return state == "Z" or int(group) != stat.pid
-
-        self.wait_until(lambda: all(map(has_ended, Path("/proc").glob("[0-9]*/stat"))), "its end")
+        self.await_closer(stat)
