@@ -201,22 +201,36 @@ static bool is_ascii(const struct table *table)
 	return true;
 }
 
+static ssize_t add_to_buffer(void *buffer, const char *data, size_t size)
+{
+	buffer_add(buffer, data, size);
+	return (ssize_t)size;
+}
+
+/* scols_print_table_to_string() would hide that it ran out of memory, and give half a table. */
+static bool print_to_buffer(struct libscols_table *scols, struct buffer *text)
+{
+	FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){ .write = add_to_buffer });
+	bool printed;
+
+	if (!stream)
+		return false;
+	printed = scols_table_set_stream(scols, stream) == 0 && scols_print_table(scols) == 0;
+	return fclose(stream) == 0 && printed && !text->failed;
+}
+
 /* libsmartcols measures characters by the locale, which is loaded only if it matters. */
-static char *align(const struct layout *layout)
+static bool align(const struct layout *layout, struct buffer *text)
 {
 	locale_t utf8 = is_ascii(layout->table) ? (locale_t)0
 						: newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 	locale_t former = uselocale(utf8);
-	char *text = NULL;
+	bool ok = print_to_buffer(layout->scols, text);
 
-	if (scols_print_table_to_string(layout->scols, &text)) {
-		free(text);
-		text = NULL;
-	}
 	uselocale(former);
 	if (utf8)
 		freelocale(utf8);
-	return text;
+	return ok;
 }
 
 static void write_indented(FILE *stream, const char *text, unsigned int indent)
@@ -255,19 +269,18 @@ enum pmuinfo_status terminal_table(const struct terminal *terminal, const struct
 {
 	struct layout layout = { .terminal = terminal, .table = table };
 	enum pmuinfo_status status = PMUINFO_OK;
-	char *text = NULL;
+	struct buffer text = { 0 };
 
 	if (table_failed(table) || !choose_columns(&layout)) {
 		status = error_no_memory(err);
 	} else if (table_n_rows(table) && layout.columns.count) {
 		fit(&layout, indent);
-		text = fill(&layout) ? align(&layout) : NULL;
-		if (text)
-			write_indented(terminal->stream, text, indent);
+		if (fill(&layout) && align(&layout, &text))
+			write_indented(terminal->stream, buffer_text(&text), indent);
 		else
 			status = error_no_memory(err);
 	}
-	free(text);
+	buffer_free(&text);
 	release(&layout);
 	return status;
 }

@@ -1,9 +1,11 @@
 """What pmuinfo stat writes, in every format. Hardware events are the fake kernel's."""
 
+import bisect
 import json
 import os
 import platform
 import re
+import resource
 import shutil
 
 import support
@@ -215,6 +217,22 @@ class Real(support.TestCase):
             self.pmuinfo(*args, "value,status", "--", WORK, "write", n)
         self.assertIn("other columns", self.pmuinfo(*args, "value", "--", WORK, status=125).stderr)
         self.assertEqual(self.read("log.csv"), "value,status\n1,counted\n2,counted\n")
+
+    def test_a_table_is_whole_or_fails_when_memory_runs_out(self):
+        support.need(not support.is_sanitized(), "a sanitizer needs all its address space")
+        support.need_analyze()
+        self.write("in.csv", "event,value\n" + "".join(f"{'e' * 200}{i},1\n" for i in range(5000)))
+        whole = self.pmuinfo("report", "in.csv").stdout
+
+        def fits(limit):
+            result = self.pmuinfo(
+                "report", "in.csv", status=None,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+            self.assertTrue(result.status != 0 or result.stdout == whole, f"cut at {limit} bytes")
+            return result.status == 0
+
+        # The table's text is the last large allocation, so it fails just below what is enough.
+        bisect.bisect(range(2**23, 2**28, 2**17), False, key=fits)
 
     def test_a_hostile_task_name_stays_text(self):
         name = '=a,"b\n\033[2J'
