@@ -69,6 +69,7 @@ class Status(Case):
             (["-I", 10, "--passes"], "--passes"), (["--wait-app"], "--app"), (["-x,", "-j"], "--json"),
             (["-e", "page-fualts"], "page-fualts"), (["-o", "no/folder.csv"], "no/folder.csv"),
             (["-o", "a.csv", "--columns", "valeu"], "valeu"), (["--duration", "soon"], "soon"),
+            (["-e", "cs," * 20000 + "cs"], "the limit is 20000"),
         ]:
             with self.subTest(args=args):
                 result = self.pmuinfo(*STAT, *args, "--", WORK, "say", "ran", status=125)

@@ -1,9 +1,13 @@
 #include "cli/stat/events.h"
 
+#include "base/intern.h"
 #include "base/text.h"
 #include "cli/events.h"
 #include "cli/stat/simulate.h"
 #include "simulate/events.h"
+
+/* Several times all the events of a CPU, or all the tracepoints of a kernel. */
+#define MAX_EVENTS 20000
 
 /* Braces keep the two sides of each ratio together. */
 static const char default_events[] = "context-switches,cpu-migrations,page-faults,"
@@ -93,19 +97,20 @@ static enum pmuinfo_status drop_plain_notes(struct stat_events *events, struct p
 /* Readers tell rows apart by name, and would take a repeat for more of the same. */
 static enum pmuinfo_status number_repeats(struct stat_events *events, struct pmuinfo_error *err)
 {
-	struct requests *requests = &events->requests;
+	size_t *n_seen = arena_alloc(&events->arena, events->requests.count + 1, sizeof(*n_seen));
+	struct intern names = { 0 };
+	bool ok = n_seen != NULL;
 
-	for (size_t i = requests->count; i-- > 0;) {
-		struct request *request = &requests->items[i];
-		size_t number = 1;
+	array_for_each(request, &events->requests) {
+		uint32_t name = intern_add_text(&names, request->name);
 
-		for (size_t earlier = 0; earlier < i; earlier++)
-			number += text_equal(requests->items[earlier].name, request->name);
-		if (number > 1)
+		ok = ok && name != INTERN_NONE;
+		if (ok && ++n_seen[name] > 1)
 			request->name =
-				arena_printf(&events->arena, "%s#%zu", request->name, number);
+				arena_printf(&events->arena, "%s#%zu", request->name, n_seen[name]);
 	}
-	return events->arena.failed ? error_no_memory(err) : PMUINFO_OK;
+	intern_free(&names);
+	return ok && !events->arena.failed ? PMUINFO_OK : error_no_memory(err);
 }
 
 static enum pmuinfo_status add_times(struct stat_events *events, const struct stat_options *options,
@@ -145,6 +150,10 @@ enum pmuinfo_status stat_events_choose(struct stat_events *events, struct host *
 	status = catalog_open(host, NULL, &events->catalog, err);
 	if (!status)
 		status = events_resolve(args, events->catalog, &events->requests, err);
+	if (!status && events->requests.count > MAX_EVENTS)
+		status = error_set(err, PMUINFO_ERR_INVALID, 0,
+				   "%zu events are named, and the limit is %d",
+				   events->requests.count, MAX_EVENTS);
 	if (!status)
 		status = choose_metrics(events, host, args, options, err);
 	events->n_named = events->requests.count;
