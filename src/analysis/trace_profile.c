@@ -1,5 +1,7 @@
 #include "analysis/trace_profile.h"
 
+#include "base/number.h"
+
 static size_t add_name_label(struct profile *profile, const char *key, const char *name,
 			     struct profile_label *label)
 {
@@ -78,6 +80,7 @@ void trace_profile_add(const struct trace_summary *summary, struct profile *prof
 	uint64_t *self_ns = trace_self_times(slices);
 	struct hashmap known = { 0 };
 	bool ok = samples && self_ns;
+	uint64_t n_too_deep = 0;
 
 	if (!profile->default_type)
 		profile->default_type = profile_add_text(profile, "wall");
@@ -85,7 +88,14 @@ void trace_profile_add(const struct trace_summary *summary, struct profile *prof
 		ok = find_sample(summary, i, samples, &known, profile);
 		profile_add_value(profile, samples[i], count, 1);
 		profile_add_value(profile, samples[i], wall, (int64_t)self_ns[i]);
+		n_too_deep += slices->list.items[i].depth >= TRACE_PROFILE_MAX_DEPTH;
 	}
+	if (n_too_deep)
+		profile_add_comment(
+			profile,
+			PROFILE_WARNING
+			"slices below level %d, which count as part of the one there: %s",
+			TRACE_PROFILE_MAX_DEPTH, number_grouped(n_too_deep).text);
 	if (!ok)
 		profile->failure = PMUINFO_ERR_NO_MEMORY;
 	hashmap_free(&known);

@@ -50,6 +50,8 @@ enum pmuinfo_status sql_save(struct sql *sql, FILE *stream, struct pmuinfo_error
 	sqlite3_int64 size = 0;
 	unsigned char *bytes = sqlite3_serialize(sql->db, "main", &size, 0);
 
+	if (!bytes && size <= (sqlite3_int64)MAX_SAVED_BYTES)
+		return error_no_memory(err);
 	if (!bytes)
 		return error_set(err, PMUINFO_ERR_LIMIT, 0,
 				 "the database is too large to save: %s, of at most 2 GiB",

@@ -176,6 +176,14 @@ class SystemView(Case):
         self.assertEqual({(row[2],) for row in self.rows("--analysis", "cpu_time", "t.svdat")[:2]},
                          set(self.rows("select tid from thread where name = 'main'", "t.svdat")))
 
+    def test_interrupts_past_the_limit_of_nesting_keep_their_time(self):
+        self.write("t.svdat", stream(*[(10 * i, 2, i) for i in range(1, 71)],
+                                     *[(1000 + 10 * i, 3) for i in range(70)], (3000, 4, 7)))
+        result = self.pmuinfo("query", "--format", "json",
+                              "select sum(dur) n from slice where category = 'irq'", "t.svdat")
+        self.assertEqual(result.json(), [{"n": 1_680_000}])
+        self.assertRegex(result.stderr, "more than 64 deep.*: 6")
+
     def test_the_map_and_the_firmware_give_names(self):
         symbols = self.command(support.need_program("nm"), support.WORK).stdout
         main = int(re.search(r"(\w+) T main$", symbols, re.M)[1], 16)

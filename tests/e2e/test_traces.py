@@ -104,6 +104,11 @@ class ChromeJson(TraceTest):
         for text in "flow events: 2", "phase 'O': 1", "no valid 'dur': 1", "no valid 'ts': 1":
             self.assertIn(text, self.result.stderr)
 
+    def test_a_profile_tells_of_slices_that_lie_too_deep(self):
+        self.write("a.json", chrome(*[{"ph": "X", "name": "f", "ts": 1, "dur": 1}] * 1026))
+        result = self.pmuinfo("convert", "a.json", "--format", "folded")
+        self.assertRegex(result.stdout + result.stderr, "below level 1024.*: 2")
+
     def test_nesting_is_limited(self):
         self.write("deep.json", '[{"ph":"i","ts":1,"args":' + "[" * 10**5)
         self.assertIn("64 deep", self.pmuinfo("report", "deep.json", status=2).stderr)
@@ -174,6 +179,15 @@ class Perfetto(TraceTest):
         rows = self.summary(self.PLAIN + event(9, INSTANT, 2)[:-2], status=2)
         self.assertEqual(rows["work"]["total"], "2000")
         self.assertIn(f"byte {len(self.PLAIN)}: the trace is cut short", self.result.stderr)
+
+    def test_a_track_that_loses_its_parent_is_counted(self):
+        for depth, warns in (64, False), (65, True), (66, True):
+            self.summary(b"".join(track(i + 1, (5, i)) for i in range(depth)) + event(1, INSTANT, depth))
+            self.assertEqual("nested too deep" in self.result.stderr, warns)
+
+    def test_a_packet_that_unpacks_too_large_is_not_called_damaged(self):
+        self.write("wide", THREAD + packet((8, 1), (11, message((9, INSTANT)) + b"\x22\0" * (8 << 20))))
+        self.assertIn("limit of 512 MiB", self.pmuinfo("report", "wide", status=2).stderr)
 
     def test_tracks_that_are_each_others_parents(self):
         trace = track(1, (5, 2)) + track(2, (5, 1)) + event(1000, INSTANT, 1, (23, "mark"))

@@ -16,6 +16,7 @@ struct scratch {
 	uint64_t block[SCRATCH_BYTES / sizeof(uint64_t)];
 	size_t used_bytes;
 	struct arena more;
+	bool is_exhausted; /* MAX_UNPACKED_BYTES was not enough */
 };
 
 struct file {
@@ -32,8 +33,10 @@ static void *scratch_allocate(void *context, size_t size)
 	struct scratch *scratch = context;
 	size_t start = scratch->used_bytes;
 
-	if (size > MAX_UNPACKED_BYTES - start)
+	if (size > MAX_UNPACKED_BYTES - start) {
+		scratch->is_exhausted = true;
 		return NULL;
+	}
 	scratch->used_bytes += (size + 7) & ~(size_t)7;
 	if (scratch->used_bytes <= SCRATCH_BYTES)
 		return (char *)scratch->block + start;
@@ -86,6 +89,10 @@ static enum pmuinfo_status take_packet(struct file *file, struct cursor bytes, b
 		reader_take_packet(reader, packet);
 	if (!trace_source_check(&reader->source, !file->scratch.more.failed))
 		return reader->source.status;
+	if (file->scratch.is_exhausted)
+		return error_set(err, PMUINFO_ERR_LIMIT, 0,
+				 "a packet passes the limit of %zu MiB once it is unpacked",
+				 MAX_UNPACKED_BYTES / MIB);
 	if (!packet)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "a packet is damaged");
 	if (!packet->has_compressed_packets && !packet->has_zstd_compressed_packets)

@@ -133,8 +133,11 @@ static const struct described_track *resolve(struct reader *reader, uint64_t uui
 	if (described->track.id != TRACK_NONE)
 		return described;
 	described->track.parent = parent ? parent->track.id : TRACK_NONE;
-	if (depth_of(&reader->source, described->track.parent) >= PERFETTO_MAX_DEPTH)
+	if ((described->parent_uuid && depth == PERFETTO_MAX_DEPTH) ||
+	    depth_of(&reader->source, described->track.parent) >= PERFETTO_MAX_DEPTH) {
 		described->track.parent = TRACK_NONE;
+		trace_source_skip(&reader->source, "parents of tracks that are nested too deep");
+	}
 	described->track.id = trace_source_add(&reader->source, &described->track);
 	return described;
 }

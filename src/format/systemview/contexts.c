@@ -108,13 +108,20 @@ static void switch_to(struct sysview_core *core, const struct sysview_context *l
 	core->depth = 0;
 }
 
+/* For a core that is in an interrupt. */
+static size_t innermost(const struct sysview_core *core)
+{
+	return MIN(core->depth, SYSVIEW_MAX_NESTING) - 1;
+}
+
 static void enter_interrupt(struct sysview_contexts *contexts, struct sysview_core *core,
 			    const struct sysview_event *event)
 {
 	if (!core->label)
 		switch_to(core, core->idle, contexts->unknown);
-	core->depth = MIN(core->depth + 1, SYSVIEW_MAX_NESTING);
-	core->irqs[core->depth - 1] = find(contexts, SYSVIEW_IN_IRQ, event->core, event->values[0]);
+	if (++core->depth > SYSVIEW_MAX_NESTING)
+		contexts->n_too_deep++;
+	core->irqs[innermost(core)] = find(contexts, SYSVIEW_IN_IRQ, event->core, event->values[0]);
 }
 
 static void leave_interrupt(struct sysview_contexts *contexts, struct sysview_core *core,
@@ -190,7 +197,7 @@ static void follow(struct sysview_contexts *contexts, struct sysview_core *core,
 
 static const struct sysview_context *running_on(const struct sysview_core *core)
 {
-	return core->depth ? core->irqs[core->depth - 1] : core->running;
+	return core->depth ? core->irqs[innermost(core)] : core->running;
 }
 
 bool sysview_contexts_follow(struct sysview_contexts *contexts, struct sysview_event *event)
@@ -203,7 +210,7 @@ bool sysview_contexts_follow(struct sysview_contexts *contexts, struct sysview_e
 	/* A gap in an interleaved stream is one for both of its cores. */
 	if (other != core && (event->id == SYSVIEW_OVERFLOW || event->id == SYSVIEW_TRACE_START))
 		follow(contexts, other, event);
-	event->context = core->depth ? core->irqs[core->depth - 1] : core->label;
+	event->context = core->depth ? core->irqs[innermost(core)] : core->label;
 	event->running = running_on(core);
 	event->other_running = running_on(other);
 	return !contexts->arena.failed;

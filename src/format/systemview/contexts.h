@@ -18,7 +18,7 @@ struct sysview_core {
 	const struct sysview_context *running;
 	const struct sysview_context *idle;
 	const struct sysview_context *irqs[SYSVIEW_MAX_NESTING];
-	unsigned int depth;
+	uint64_t depth;
 };
 
 struct sysview_contexts {
@@ -30,6 +30,7 @@ struct sysview_contexts {
 	struct intern identities;  /* kinds, ids and names */
 	struct hashmap identified; /* the number of an identity, to its context */
 	uint32_t count;
+	uint64_t n_too_deep; /* interrupts past SYSVIEW_MAX_NESTING */
 	struct buffer scratch;
 	struct arena arena;
 };

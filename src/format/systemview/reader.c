@@ -260,6 +260,12 @@ bool sysview_reader_notices(const struct sysview_reader *reader, struct arena *a
 								 input_name(stream->input),
 								 stream->core, line));
 	}
+	if (ok && reader->contexts.n_too_deep)
+		ok = array_append(notices,
+				  arena_printf(arena,
+					       "interrupts nested more than %d deep, whose time "
+					       "may go to one another: %" PRIu64,
+					       SYSVIEW_MAX_NESTING, reader->contexts.n_too_deep));
 	ok = ok && !lines.failed && !arena->failed;
 	buffer_free(&lines);
 	return ok;
