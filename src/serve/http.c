@@ -102,8 +102,10 @@ static enum MHD_Result refuse(struct client *client, unsigned int code, const ch
 	return send_reply(client, code, PLAIN_TEXT, &text);
 }
 
-static enum MHD_Result refuse_size(struct client *client)
+static enum MHD_Result refuse_size(const struct http_server *server, struct client *client)
 {
+	if (client->route->note_too_large)
+		client->route->note_too_large(server->options.context);
 	return refuse(client, MHD_HTTP_CONTENT_TOO_LARGE, "%s takes at most %zu bytes at a time",
 		      client->route->path, client->route->max_body_bytes);
 }
@@ -161,7 +163,7 @@ static enum MHD_Result admit(struct http_server *server, struct client *client, 
 		return refuse(client, MHD_HTTP_METHOD_NOT_ALLOWED, "%s does not take this method",
 			      route->path);
 	if (length && number_parse_u64(length, &size) && size > route->max_body_bytes)
-		return refuse_size(client);
+		return refuse_size(server, client);
 	return MHD_YES;
 }
 
@@ -186,7 +188,7 @@ static enum MHD_Result answer(struct http_server *server, struct client *client)
 	enum pmuinfo_status status;
 
 	if (client->too_large)
-		return refuse_size(client);
+		return refuse_size(server, client);
 	status = client->body.failed
 			 ? error_no_memory(&err)
 			 : client->route->handle(server->options.context, &exchange, &err);

@@ -36,6 +36,9 @@ struct http_route {
 	/* A failure is sent as text, with a status of 400 or above, and the server goes on. */
 	enum pmuinfo_status (*handle)(void *context, struct http_exchange *exchange,
 				      struct pmuinfo_error *err);
+
+	/* Unless it is NULL, is called in place of that for a body that is too large. */
+	void (*note_too_large)(void *context);
 };
 
 /* What it points to is borrowed until http_server_free(). */

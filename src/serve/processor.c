@@ -151,6 +151,22 @@ static enum pmuinfo_status on_compute_metric(void *context, struct http_exchange
 	return conclude(exchange, status, err);
 }
 
+static void drop_upload(struct processor *processor)
+{
+	buffer_free(&processor->upload);
+	processor->is_uploading = false;
+}
+
+/* The other pieces would make a trace with a hole in it. */
+static void on_large_piece(void *context)
+{
+	struct processor *processor = context;
+
+	error_fill(&processor->failure, PMUINFO_ERR_LIMIT, 0,
+		   "a piece is past the limit of %zu MiB", PROCESSOR_MAX_PIECE_BYTES / MIB);
+	drop_upload(processor);
+}
+
 static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchange,
 				    struct pmuinfo_error *err UNUSED)
 {
@@ -173,10 +189,8 @@ static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchang
 		buffer_add(&processor->upload, buffer_text(piece), piece->length);
 	if (processor->upload.failed)
 		error_no_memory(failure);
-	if (failure->status) {
-		buffer_free(&processor->upload);
-		processor->is_uploading = false;
-	}
+	if (failure->status)
+		drop_upload(processor);
 	rpc_add_number(&exchange->reply, RPC_PARSE_TOTAL_BYTES, processor->upload.length);
 	return conclude(exchange, failure->status, failure);
 }
@@ -204,8 +218,7 @@ static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *ex
 		if (sql_warnings(loaded, add_warning, &exchange->reply, err))
 			add_warning(&exchange->reply, err->message);
 	}
-	processor->is_uploading = false;
-	buffer_free(&processor->upload);
+	drop_upload(processor);
 	return conclude(exchange, processor->failure.status, &processor->failure);
 }
 
@@ -213,7 +226,7 @@ const struct http_route processor_routes[] = {
 	{ "/status", false, MAX_REQUEST_BYTES, RPC_CONTENT_TYPE, on_status },
 	{ "/query", true, MAX_REQUEST_BYTES, RPC_CONTENT_TYPE, on_query },
 	{ "/compute_metric", true, MAX_REQUEST_BYTES, RPC_CONTENT_TYPE, on_compute_metric },
-	{ "/parse", true, PROCESSOR_MAX_PIECE_BYTES, RPC_CONTENT_TYPE, on_parse },
+	{ "/parse", true, PROCESSOR_MAX_PIECE_BYTES, RPC_CONTENT_TYPE, on_parse, on_large_piece },
 	{ "/notify_eof", false, 0, RPC_CONTENT_TYPE, on_notify_eof },
 	{ 0 },
 };

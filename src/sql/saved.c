@@ -25,18 +25,45 @@ static void adopt(struct sql *sql, unsigned char *bytes, size_t size)
 	database_create(sql, &schema_tables[TABLE_EVENTS]);
 }
 
+/* Into SQLite's memory, so that it is not held twice. The caller frees *bytes either way. */
+static enum pmuinfo_status read_file(struct input *input, unsigned char **bytes, size_t *size,
+				     struct pmuinfo_error *err)
+{
+	for (size_t capacity = 0;;) {
+		const uint8_t *data;
+		size_t at_hand;
+		enum pmuinfo_status status = input_peek(input, 1, &data, &at_hand, err);
+
+		if (status || !at_hand)
+			return status;
+		if (at_hand > MAX_SAVED_BYTES - *size)
+			return error_set(err, PMUINFO_ERR_LIMIT, 0,
+					 "%s: larger than the limit of 2 GiB", input_name(input));
+		if (*size + at_hand > capacity) {
+			unsigned char *grown;
+
+			capacity = MIN(*size + *size / 2 + at_hand, MAX_SAVED_BYTES);
+			grown = sqlite3_realloc64(*bytes, capacity);
+			if (!grown)
+				return error_no_memory(err);
+			*bytes = grown;
+		}
+		memcpy(*bytes + *size, data, at_hand);
+		*size += at_hand;
+		input_consume(input, at_hand);
+	}
+}
+
 enum pmuinfo_status sql_restore(struct sql *sql, struct input *input, struct pmuinfo_error *err)
 {
-	struct buffer file = { 0 };
-	enum pmuinfo_status status = input_read_all(input, MAX_SAVED_BYTES, &file, err);
-	unsigned char *bytes = status ? NULL : sqlite3_malloc64(file.length);
-	size_t size = file.length;
+	unsigned char *bytes = NULL;
+	size_t size = 0;
+	enum pmuinfo_status status = read_file(input, &bytes, &size, err);
 
-	if (bytes)
-		memcpy(bytes, file.data, size);
-	buffer_free(&file);
-	if (!bytes)
-		return status ? status : error_no_memory(err);
+	if (status) {
+		sqlite3_free(bytes);
+		return status;
+	}
 	adopt(sql, bytes, size);
 	if (sql->failure && sql->failure != SQLITE_NOMEM)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0,

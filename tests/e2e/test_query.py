@@ -260,6 +260,13 @@ class Server(Case):
         self.assertIn("last upload failed", self.error(*at, count))
         self.assertEqual(self.rows(*at, count, "t.json"), [(4,)])
 
+    def test_a_piece_that_is_too_large_fails_the_upload(self):
+        at = self.serve()
+        self.request("/parse", event(1, INSTANT, 1))
+        self.assertEqual(self.request("/parse", b"x", **{"Content-Length": 65 << 20})[0], 413)
+        self.request("/notify_eof")
+        self.assertIn("limit of 64 MiB", self.error(*at, "select count(*) from slice"))
+
     def test_a_compressed_upload_counts_at_its_full_size(self):
         at, count = self.serve("--max-upload", "20K"), "select count(*) from slice"
         for n_events, fits in (10, True), (5000, False):
