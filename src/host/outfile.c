@@ -267,22 +267,18 @@ enum pmuinfo_status outfile_flush(struct outfile *file, struct pmuinfo_error *er
 	return file->write_errno ? cannot_write(file, file->write_errno, err) : PMUINFO_OK;
 }
 
-static int close_and_rename(struct outfile *file)
+/* A replacement has a name of its own afterwards. */
+static int close_file(struct outfile *file)
 {
 	int error = 0;
 
-	if (file->target.length && !file->temporary.length)
+	if (outfile_replaces(file) && !file->temporary.length)
 		error = name_temporary(file, 0);
 	/* NFS reports a full disk only now. */
 	if (close(file->fd) && !error)
 		error = -errno;
 	file->fd = -1;
-	if (error || !file->target.length)
-		return error;
-	if (rename(file->temporary.data, file->target.data))
-		return -errno;
-	buffer_set_length(&file->temporary, 0);
-	return 0;
+	return error;
 }
 
 enum pmuinfo_status outfile_commit(struct outfile *file, struct pmuinfo_error *err)
@@ -292,8 +288,16 @@ enum pmuinfo_status outfile_commit(struct outfile *file, struct pmuinfo_error *e
 
 	if (status || !file->owns_fd)
 		return status;
-	error = close_and_rename(file);
-	return error ? cannot_write(file, -error, err) : PMUINFO_OK;
+	error = close_file(file);
+	if (error)
+		return cannot_write(file, -error, err);
+	/* As over a file that is mounted into a container. The result may have taken hours. */
+	if (outfile_replaces(file) && rename(file->temporary.data, file->target.data)) {
+		status = cannot_write(file, errno, err);
+		error_hint(err, "the whole result is in '%s'", file->temporary.data);
+	}
+	buffer_set_length(&file->temporary, 0);
+	return status;
 }
 
 void outfile_free(struct outfile *file)

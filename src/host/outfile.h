@@ -39,7 +39,10 @@ bool outfile_starts_empty(const struct outfile *file);
 
 enum pmuinfo_status outfile_flush(struct outfile *file, struct pmuinfo_error *err);
 
-/* Flushes, closes and puts the file in its place. Only outfile_free() may follow. */
+/*
+ * Flushes, closes and puts the file in its place. One that is whole, but cannot be renamed, stays
+ * beside that place, and the hint names it. Only outfile_free() may follow.
+ */
 enum pmuinfo_status outfile_commit(struct outfile *file, struct pmuinfo_error *err);
 
 /* Discards a replacement that was not committed. Accepts NULL. */

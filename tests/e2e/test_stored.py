@@ -45,6 +45,9 @@ class Stored(support.TestCase):
         self.assertIn("stored.example / instructions", self.pmuinfo("show", "--model=zen4", "stored_ratio").stdout)
 
     def test_library_keeps_its_binary_interface(self):
+        # The record is abidw's, with --no-corpus-path --no-comp-dir-path --no-show-locs
+        # --no-elf-needed --drop-private-types --exported-interfaces-only, and as --headers-dir a
+        # folder that holds only src/lib/pmuinfo.h and src/base/pmuinfo_error.h.
         library = support.BUILD / "libpmuinfo.so.1"
         support.need(platform.machine() == "x86_64", "the interface is recorded for x86-64")
         support.need(not support.is_sanitized() and b".debug_info" in library.read_bytes(),

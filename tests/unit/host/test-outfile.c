@@ -1,6 +1,7 @@
 #include "unit/unit.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -105,6 +106,27 @@ static void bad_place_fails_at_the_open(void **state)
 	assert_int_equal(outfile_open("", 0, &file, NULL), PMUINFO_ERR_NOT_FOUND);
 }
 
+static void result_that_cannot_be_renamed_is_kept(void **state)
+{
+	struct host host = host_native(NULL);
+	struct buffer text = { 0 };
+	struct pmuinfo_error err;
+	struct outfile *file;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/out", tempdir_root(*state));
+	assert_int_equal(outfile_open(path, 0, &file, NULL), PMUINFO_OK);
+	fputs("hours of work", outfile_stream(file));
+	assert_int_equal(mkdir(path, 0700), 0);
+	assert_int_not_equal(outfile_commit(file, &err), PMUINFO_OK);
+	outfile_free(file);
+
+	assert_int_equal(sscanf(err.hint, "the whole result is in '%511[^']", path), 1);
+	assert_int_equal(sysfs_read(&host, &text, "%s", path), 0);
+	assert_string_equal(buffer_text(&text), "hours of work");
+	buffer_free(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -113,6 +135,7 @@ int main(void)
 		tempdir_unit_test(link_and_permissions_survive),
 		cmocka_unit_test(device_is_written_in_place),
 		tempdir_unit_test(bad_place_fails_at_the_open),
+		tempdir_unit_test(result_that_cannot_be_renamed_is_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
