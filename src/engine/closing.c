@@ -27,26 +27,31 @@ void engine_close(struct engine *engine)
 	engine->n_open_shadows = 0;
 }
 
-static void keep_if_new(struct engine *engine, const struct member *member, int *fd)
+static void keep_if_new(struct engine *engine, const struct perf_event_attr *attr, int *fd)
 {
-	if (*fd < 0 || member->attr.type != PERF_TYPE_TRACEPOINT ||
-	    hashmap_find(&engine->kept_tracepoints, member->attr.config) ||
-	    !hashmap_put(&engine->kept_tracepoints, member->attr.config, 0) ||
-	    !idset_add(&engine->kept_fds, *fd))
+	uint64_t key = attr->config << 8 | attr->type;
+
+	if (*fd < 0 || hashmap_find(&engine->kept_events, key) ||
+	    !hashmap_put(&engine->kept_events, key, 0) || !idset_add(&engine->kept_fds, *fd))
 		return;
 	/* A member would start to count once its disabled leader is closed. */
 	host_perf_ioctl(engine->host, *fd, PERF_EVENT_IOC_DISABLE, 0);
 	*fd = -1;
+	engine->keeps_tracepoint |= attr->type == PERF_TYPE_TRACEPOINT;
 }
 
-/* The wait comes with the last close of each tracepoint, so one descriptor of each is enough. */
-static void keep_tracepoints(struct engine *engine)
+/* Only the last close of an event is slow, so one descriptor of each is enough. */
+static void keep_one_of_each(struct engine *engine, uint32_t type)
 {
 	array_for_each(each, &engine->sites) {
 		struct site *site = *each;
 
-		for (size_t i = 0; site->fds && i < site->layout->slots.count; i++)
-			keep_if_new(engine, site->layout->slots.items[i].member, &site->fds[i]);
+		for (size_t i = 0; site->fds && i < site->layout->slots.count; i++) {
+			const struct member *member = site->layout->slots.items[i].member;
+
+			if (member->attr.type == type)
+				keep_if_new(engine, &member->attr, &site->fds[i]);
+		}
 	}
 }
 
@@ -55,12 +60,15 @@ void closing_release_kept(struct engine *engine)
 	array_for_each(fd, &engine->kept_fds)
 		host_perf_close(engine->host, *fd);
 	array_free(&engine->kept_fds);
-	hashmap_free(&engine->kept_tracepoints);
+	hashmap_free(&engine->kept_events);
+	engine->keeps_tracepoint = false;
 }
 
 void engine_close_for_rerun(struct engine *engine)
 {
-	keep_tracepoints(engine);
+	keep_one_of_each(engine, PERF_TYPE_TRACEPOINT);
+	/* The kernel patches its own code, on every CPU, for the first and the last of these. */
+	keep_one_of_each(engine, PERF_TYPE_SOFTWARE);
 	engine_close(engine);
 }
 
@@ -98,10 +106,11 @@ void engine_close_in_background(struct engine *engine)
 	struct idset slow = { 0 };
 	int release_fd = -1;
 
-	keep_tracepoints(engine);
+	keep_one_of_each(engine, PERF_TYPE_TRACEPOINT);
 	find_idle_crowd(engine, &slow);
-	array_for_each(fd, &engine->kept_fds)
-		idset_add(&slow, *fd);
+	if (engine->keeps_tracepoint)
+		array_for_each(fd, &engine->kept_fds)
+			idset_add(&slow, *fd);
 	if (slow.count)
 		release_fd = linger_hold(&slow);
 	engine_close(engine);

@@ -66,9 +66,9 @@ void engine_give_up(struct engine *engine, const struct pmu *pmu,
 void engine_close(struct engine *engine);
 
 /*
- * engine_close() that keeps one idle descriptor of each tracepoint, to spare that wait. Call it
- * before the next command is forked: that one's copies would hold on to breakpoint slots, and its
- * exec would be charged for closing them.
+ * engine_close() that keeps one idle descriptor of each tracepoint and software event, to spare
+ * the wait. Call it before the next command is forked: that one's copies would hold on to
+ * breakpoint slots, and its exec would be charged for closing them.
  */
 void engine_close_for_rerun(struct engine *engine);
 

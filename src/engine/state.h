@@ -102,8 +102,12 @@ struct engine {
 	struct sampler *sampler; /* NULL unless it samples */
 	struct member tracker;
 	bool counts_lost;
-	struct idset kept_fds; /* one of each tracepoint, disabled, from passes that are closed */
-	struct hashmap kept_tracepoints; /* a set of their configs */
+
+	/* Of passes that are closed: one disabled descriptor of each event that is slow to close.
+	 */
+	struct idset kept_fds;
+	struct hashmap kept_events; /* a set of their types and configs */
+	bool keeps_tracepoint;
 
 	/* From here on: the pass that is open. */
 	bool is_open;
