@@ -198,6 +198,14 @@ class Results(Comparing):
         short = self.saved("b.csv", [200, 200], "partial", note="misses late threads")
         self.assertRegex(self.compare("--results", both, short).stdout, r"A +~100\.0.*\n.*B +>=200")
 
+    def test_a_files_notes_do_not_crowd_out_our_warnings(self):
+        self.write("a.json", json.dumps({
+            "format": "pmuinfo-counts", "version": 1, "notes": [f"note {i}" for i in range(200)],
+            "counts": [{"event": "instructions", "value": 1, "status": "counted"}]}))
+        text = self.compare("--results", "a.json", self.saved("b.csv", [2])).stdout
+        self.assertIn("the files have more warnings", text)
+        self.assertIn("a single run has no known spread", text)
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

@@ -4,6 +4,10 @@
 #include "format/counts/comparison.h"
 #include "format/counts/reader.h"
 
+/* Of all the files together. The rest of the room for warnings is for those about the comparison.
+ */
+#define MAX_FILE_NOTES 50
+
 struct collector {
 	struct record_sink sink;
 	struct comparison *comparison;
@@ -34,6 +38,15 @@ static enum pmuinfo_status collect_row(struct collector *collector, const struct
 	return comparison_add(collector->comparison, collector->index, row, err);
 }
 
+static void take_notice(struct comparison *comparison, const char *file, const char *notice)
+{
+	if (comparison->notes.count >= MAX_FILE_NOTES)
+		comparison_note(comparison,
+				"the files have more warnings, which 'pmuinfo report' shows");
+	else
+		comparison_note(comparison, "%s: %s", file, notice);
+}
+
 static enum pmuinfo_status collect(struct record_sink *sink, const struct record *record,
 				   struct pmuinfo_error *err)
 {
@@ -46,14 +59,10 @@ static enum pmuinfo_status collect(struct record_sink *sink, const struct record
 	if (record->kind == RECORD_ORIGIN)
 		origin_copy(&candidate->origin, record->origin, &comparison->arena);
 	else if (record->kind == RECORD_SOURCE)
-		comparison_note(
-			comparison,
-			"'%s' holds several results, which are taken as runs of one command",
-			candidate->name);
-	else if (record->kind == RECORD_NOTICE && strstr(record->notice, candidate->name))
-		comparison_note(comparison, "%s", record->notice);
+		take_notice(comparison, candidate->name,
+			    "it holds several results, which are taken as runs of one command");
 	else if (record->kind == RECORD_NOTICE)
-		comparison_note(comparison, "%s: %s", candidate->name, record->notice);
+		take_notice(comparison, candidate->name, record->notice);
 	return comparison->arena.failed ? error_no_memory(err) : PMUINFO_OK;
 }
 
