@@ -119,8 +119,13 @@ static void end_slice(struct nester *nester, const struct nested_slice *end)
 	struct nested_slice *list = nester->slices->list.items;
 	uint32_t innermost = leave_ended(nester, end->track, end->time_ns), found = innermost;
 
-	for (size_t n = 1; found != SLICES_NONE && !is_ended_by(&list[found], end); n++)
-		found = n < SLICES_MAX_SEARCH ? list[found].parent : SLICES_NONE;
+	for (size_t n = 1; found != SLICES_NONE && !is_ended_by(&list[found], end); n++) {
+		found = list[found].parent;
+		if (found != SLICES_NONE && n == SLICES_MAX_SEARCH) {
+			nester->slices->met_search_limit = true;
+			found = SLICES_NONE;
+		}
+	}
 	if (found == SLICES_NONE) {
 		nester->slices->n_stray_ends++;
 		return;
@@ -191,8 +196,12 @@ bool slices_warning(const struct slices *slices, enum slices_flaw flaw,
 	const uint64_t counts[N_SLICES_FLAWS] = { slices->n_stray_ends, slices->n_overlapping,
 						  slices->n_unended };
 
-	snprintf(text, SLICES_WARNING_BYTES, "%s: %s", causes[flaw],
-		 number_grouped(counts[flaw]).text);
+	if (flaw == SLICES_STRAY_ENDS && slices->met_search_limit)
+		snprintf(text, SLICES_WARNING_BYTES, "%s, or not among the %d innermost: %s",
+			 causes[flaw], SLICES_MAX_SEARCH, number_grouped(counts[flaw]).text);
+	else
+		snprintf(text, SLICES_WARNING_BYTES, "%s: %s", causes[flaw],
+			 number_grouped(counts[flaw]).text);
 	return counts[flaw];
 }
 

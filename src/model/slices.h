@@ -41,6 +41,7 @@ struct slices {
 
 	/* What slices_nest() found. */
 	uint64_t n_stray_ends;	/* dropped, as nothing was open */
+	bool met_search_limit;	/* so some of those may have had a beginning */
 	uint64_t n_overlapping; /* kept, though they outlast a parent; one that was open is cut */
 	uint64_t n_unended;	/* kept */
 };
