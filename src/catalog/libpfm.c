@@ -1,6 +1,7 @@
 #include "catalog/libpfm.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -37,19 +38,29 @@ static struct {
 
 static struct libpfm library;
 static bool loaded;
+static char failure[256]; /* why it did not load, unless that is its absence */
+
+static bool fail(const char *cause)
+{
+	snprintf(failure, sizeof(failure), "%s", cause);
+	return false;
+}
 
 static bool find_functions(void)
 {
 	void *handle = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
 	bool found = true;
 
-	if (!handle)
-		return false;
+	if (!handle) {
+		const char *cause = text_or_empty(dlerror());
+
+		return strstr(cause, strerror(ENOENT)) ? false : fail(cause);
+	}
 #define FIND(name)                                            \
 	call.name = (__typeof__(name) *)dlsym(handle, #name); \
 	found = found && call.name;
 	FUNCTIONS(FIND)
-	return found;
+	return found || fail("it lacks a function of version 4");
 }
 
 /*
@@ -69,7 +80,7 @@ static bool initialize(void)
 		count++;
 	copy = calloc(count + 2, sizeof(*copy));
 	if (!copy)
-		return false;
+		return fail("out of memory");
 	copy[0] = inactive;
 	for (size_t i = 0, kept = 1; i < count; i++)
 		if (!text_after(original[i], "LIBPFM_"))
@@ -90,7 +101,7 @@ static bool read_pmus(void)
 			continue;
 		pmu = array_push(&library.pmus);
 		if (!pmu)
-			return false;
+			return fail("out of memory");
 		*pmu = (struct libpfm_pmu){
 			.name = info.name,
 			.description = info.desc,
@@ -135,6 +146,11 @@ const struct libpfm *libpfm_load(void)
 
 	pthread_once(&once, load);
 	return loaded ? &library : NULL;
+}
+
+const char *libpfm_failure(void)
+{
+	return libpfm_load() ? NULL : text_or_null(failure);
 }
 
 const struct libpfm_pmu *libpfm_find_pmu(const char *name)

@@ -50,8 +50,11 @@ struct libpfm_encoding {
 	struct catalog_code code;
 };
 
-/* NULL if it is not installed. The other functions need it loaded. */
+/* NULL if it is not installed, or did not load. The other functions need it loaded. */
 const struct libpfm *libpfm_load(void);
+
+/* Why it did not load, though it is installed; or NULL. */
+const char *libpfm_failure(void);
 
 /* Case is ignored. NULL if there is none, or no libpfm. */
 const struct libpfm_pmu *libpfm_find_pmu(const char *name);

@@ -143,6 +143,9 @@ enum pmuinfo_status scope_attach_libpfm(struct catalog *catalog, struct scope *s
 {
 	const struct libpfm *libpfm = libpfm_load();
 
+	if (libpfm_failure())
+		return error_set(err, PMUINFO_ERR_IO, 0, "cannot load libpfm4: %s",
+				 libpfm_failure());
 	if (!libpfm)
 		return PMUINFO_OK;
 	array_for_each(family, &scope->families) {

@@ -58,6 +58,14 @@ class Tables(ExportTest):
             self.export("--model", "zen5", "-o", name, "no-such-word", status=1)
             self.assertEqual(self.read(name), "old")
 
+    def test_a_libpfm_that_does_not_load_keeps_the_old_file(self):
+        self.write("lib/libpfm.so.4", "damaged")
+        old = self.write("old.csv", "old\n")
+        result = self.pmuinfo("export", "--model", "skylake", "-o", old, status=2,
+                              env={"LD_LIBRARY_PATH": str(self.dir / "lib")})
+        self.assertIn("cannot load libpfm4", result.stderr)
+        self.assertEqual(old.read_text(), "old\n")
+
     def test_mistakes(self):
         for args, message in [
             (["--model", "zen5", "--all-models"], "--all-models"),

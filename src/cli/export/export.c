@@ -72,6 +72,8 @@ enum pmuinfo_status cmd_export(const struct args *args, int *exit_status, struct
 		status = output_open(&job.output, 0, err);
 	if (!status)
 		status = find_rows(&job, err);
+	if (!status && !catalog_libpfm_version())
+		message_warn("libpfm4 is not installed, so its events are left out");
 	if (!status && job.rows.count)
 		status = write_rows(&job, err);
 	if (!status && job.n_written) {
