@@ -23,6 +23,8 @@ struct outfile {
 	struct buffer name;
 	struct buffer target;	 /* what a replacement is renamed to; empty when writing in place */
 	struct buffer temporary; /* the replacement's name, while it has one */
+	struct buffer vacated;	 /* under OUTFILE_BACKUP, the place that the new file took */
+	struct buffer backup;	 /* where the file that was there went, if there was one */
 	char stream_buffer[64 * KIB];
 };
 
@@ -180,6 +182,25 @@ static int open_in_place(struct outfile *file, const char *path, unsigned int fl
 	return 0;
 }
 
+/* `old` is NULL if there is nothing to keep. A link stays, and its target is renamed. */
+static int vacate(struct outfile *file, const char *path, const struct stat *old)
+{
+	int error;
+
+	buffer_add_text(&file->vacated, path);
+	error = follow_links(&file->vacated);
+	if (!error && old && old->st_size) {
+		buffer_printf(&file->backup, "%s.old", file->vacated.data);
+		if (file->backup.failed)
+			error = -ENOMEM;
+		else if (rename(file->vacated.data, file->backup.data))
+			error = -errno;
+	}
+	if (error)
+		buffer_set_length(&file->vacated, 0);
+	return error;
+}
+
 /* Such a name stands for an open descriptor, whose file must not be replaced or emptied. */
 static bool names_descriptor(const char *path)
 {
@@ -191,15 +212,19 @@ static int open_file(struct outfile *file, const char *path, unsigned int flags)
 	mode_t mode = flags & OUTFILE_PRIVATE ? 0600 : 0666;
 	struct stat old;
 	bool exists = stat(path, &old) == 0;
+	int error;
 
 	file->owns_fd = true;
 	if (!exists && (errno != ENOENT || !*path || text_ends_with(path, "/")))
 		return -errno;
 	if (names_descriptor(path))
 		flags |= OUTFILE_APPEND;
-	if (flags & (OUTFILE_STREAM | OUTFILE_APPEND) || (exists && !S_ISREG(old.st_mode)))
+	if (flags & OUTFILE_APPEND || (exists && !S_ISREG(old.st_mode)))
 		return open_in_place(file, path, flags, mode);
-	return open_replacement(file, path, exists ? &old : NULL, mode);
+	if (!(flags & OUTFILE_STREAM))
+		return open_replacement(file, path, exists ? &old : NULL, mode);
+	error = flags & OUTFILE_BACKUP ? vacate(file, path, exists ? &old : NULL) : 0;
+	return error ? error : open_in_place(file, path, flags, mode);
 }
 
 static enum pmuinfo_status cannot_write(const struct outfile *file, int sys_errno,
@@ -229,6 +254,7 @@ enum pmuinfo_status outfile_open(const char *path, unsigned int flags, struct ou
 		if (error == -EACCES && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0)
 			error_hint(err, "the file is replaced by rename, so its folder must be "
 					"writable too");
+		outfile_withdraw(file);
 		outfile_free(file);
 		return status;
 	}
@@ -300,6 +326,17 @@ enum pmuinfo_status outfile_commit(struct outfile *file, struct pmuinfo_error *e
 	return status;
 }
 
+void outfile_withdraw(struct outfile *file)
+{
+	if (!file || !file->vacated.length)
+		return;
+	if (file->backup.length)
+		rename(file->backup.data, file->vacated.data);
+	else if (file->fd >= 0)
+		unlink(file->vacated.data);
+	buffer_set_length(&file->vacated, 0);
+}
+
 void outfile_free(struct outfile *file)
 {
 	if (!file)
@@ -313,5 +350,7 @@ void outfile_free(struct outfile *file)
 	buffer_free(&file->name);
 	buffer_free(&file->target);
 	buffer_free(&file->temporary);
+	buffer_free(&file->vacated);
+	buffer_free(&file->backup);
 	free(file);
 }

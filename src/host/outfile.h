@@ -10,6 +10,7 @@ enum outfile_flag {
 	OUTFILE_STREAM = 1 << 0,  /* written in place, so that it can be read as it grows */
 	OUTFILE_APPEND = 1 << 1,  /* likewise, after what is there */
 	OUTFILE_PRIVATE = 1 << 2, /* readable by its owner only */
+	OUTFILE_BACKUP = 1 << 3, /* with OUTFILE_STREAM: a file that has content becomes NAME.old */
 };
 
 struct outfile;
@@ -44,6 +45,9 @@ enum pmuinfo_status outfile_flush(struct outfile *file, struct pmuinfo_error *er
  * beside that place, and the hint names it. Only outfile_free() may follow.
  */
 enum pmuinfo_status outfile_commit(struct outfile *file, struct pmuinfo_error *err);
+
+/* Under OUTFILE_BACKUP, takes the new file away and puts the old one back. Accepts NULL. */
+void outfile_withdraw(struct outfile *file);
 
 /* Discards a replacement that was not committed. Accepts NULL. */
 void outfile_free(struct outfile *file);

@@ -191,6 +191,15 @@ class Files(recordings.TestCase):
             self.assertEqual(stat.S_IMODE((self.dir / name).stat().st_mode), 0o600)
         self.assertEqual(self.read("perf.data.old"), "earlier")
 
+    def test_the_last_recording_is_kept_behind_a_link_too(self):
+        self.write("disk/big.data", "earlier")
+        (self.dir / "perf.data").symlink_to("disk/big.data")
+        self.pmuinfo("record", "./missing", status=127)
+        self.assertEqual(self.read("perf.data"), "earlier")
+        self.pmuinfo("record", "true")
+        self.assertEqual(self.read("disk/big.data")[:8], "PERFILE2")
+        self.assertEqual(self.read("disk/big.data.old"), "earlier")
+
     def test_warnings_are_stored_with_the_recording(self):
         # The orphan lives until the recorder, whose pid is the shell's parent's, has gone.
         orphan = "while kill -0 $PPID; do sleep 0.05; done <&- >&- 2>&- &"

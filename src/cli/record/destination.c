@@ -1,9 +1,6 @@
 #include "cli/record/destination.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "analysis/profile_collect.h"
 #include "base/text.h"
@@ -12,18 +9,6 @@
 #include "render/html/flame.h"
 
 #define DEFAULT_PATH "perf.data"
-
-struct old_path {
-	char text[PATH_MAX + sizeof(".old")];
-};
-
-static struct old_path old_path_of(const struct output *output)
-{
-	struct old_path path;
-
-	snprintf(path.text, sizeof(path.text), "%s.old", output->path);
-	return path;
-}
 
 enum pmuinfo_status destination_choose(struct output *output, const struct args *args,
 				       struct pmuinfo_error *err)
@@ -47,12 +32,6 @@ bool destination_displaces_file(const struct output *output)
 	       (stat(output->path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-static bool is_plain_file(const struct output *output, struct stat *status)
-{
-	return destination_displaces_file(output) && lstat(output->path, status) == 0 &&
-	       S_ISREG(status->st_mode);
-}
-
 /* A flame graph of every event, or the folded stacks of the first. */
 static enum pmuinfo_status write_view(void *context, struct profile *profile,
 				      struct pmuinfo_error *err)
@@ -71,19 +50,12 @@ static enum pmuinfo_status write_view(void *context, struct profile *profile,
 }
 
 enum pmuinfo_status destination_open(struct output *output, struct record_sink **writer,
-				     bool *displaced, struct pmuinfo_error *err)
+				     struct pmuinfo_error *err)
 {
 	bool streams = output->format == FORMAT_PERF_DATA;
-	enum pmuinfo_status status;
-	struct stat old;
+	unsigned int flags = OUTFILE_PRIVATE | (streams ? OUTFILE_STREAM | OUTFILE_BACKUP : 0);
+	enum pmuinfo_status status = output_open(output, flags, err);
 
-	if (is_plain_file(output, &old) && old.st_size) {
-		if (rename(output->path, old_path_of(output).text) != 0)
-			return error_system(err, errno, "cannot rename '%s' to '%s'", output->path,
-					    old_path_of(output).text);
-		*displaced = true;
-	}
-	status = output_open(output, OUTFILE_PRIVATE | (streams ? OUTFILE_STREAM : 0), err);
 	if (status)
 		return status;
 	if (streams)
@@ -91,14 +63,4 @@ enum pmuinfo_status destination_open(struct output *output, struct record_sink *
 	if (output->format == FORMAT_PPROF)
 		return pprof_sink_new(output->stream, writer, err);
 	return profile_collector_new(write_view, output, writer, err);
-}
-
-void destination_undo(const struct output *output, bool displaced)
-{
-	struct stat status;
-
-	if (displaced)
-		rename(old_path_of(output).text, output->path);
-	else if (output->file && is_plain_file(output, &status))
-		unlink(output->path);
 }

@@ -14,9 +14,6 @@ bool destination_displaces_file(const struct output *output);
 
 /* A perf.data is written in place, so one that is there first becomes NAME.old, as in perf. */
 enum pmuinfo_status destination_open(struct output *output, struct record_sink **writer,
-				     bool *displaced, struct pmuinfo_error *err);
-
-/* For a recording that never began: takes the new perf.data away, and puts the old one back. */
-void destination_undo(const struct output *output, bool displaced);
+				     struct pmuinfo_error *err);
 
 #endif

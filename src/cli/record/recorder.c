@@ -121,8 +121,7 @@ static enum pmuinfo_status describe(struct recorder *recorder, struct pmuinfo_er
 
 static enum pmuinfo_status open_destination(struct recorder *recorder, struct pmuinfo_error *err)
 {
-	enum pmuinfo_status status =
-		destination_open(&recorder->output, &recorder->writer, &recorder->displaced, err);
+	enum pmuinfo_status status = destination_open(&recorder->output, &recorder->writer, err);
 
 	summary_init(&recorder->summary, recorder->writer);
 	return status;
@@ -185,7 +184,7 @@ enum pmuinfo_status recorder_prepare(struct recorder *recorder, const struct arg
 	if (!status)
 		status = begin_work(recorder, err);
 	if (status)
-		destination_undo(&recorder->output, recorder->displaced);
+		outfile_withdraw(recorder->output.file);
 	return status;
 }
 
@@ -195,7 +194,7 @@ enum pmuinfo_status recorder_start(struct recorder *recorder, struct pmuinfo_err
 
 	if (status && recorder->child && child_outcome(recorder->child)) {
 		recorder->exit_status = child_outcome(recorder->child)->exit_status;
-		destination_undo(&recorder->output, recorder->displaced);
+		outfile_withdraw(recorder->output.file);
 	}
 	return status;
 }

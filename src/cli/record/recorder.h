@@ -35,7 +35,6 @@ struct recorder {
 	struct run_driver driver;
 	struct app_search app;
 	struct description description;
-	bool displaced; /* an earlier file was renamed */
 	struct record_sink *writer;
 	struct record_sink *symbolizer;
 	struct worker *worker;
