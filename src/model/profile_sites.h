@@ -58,7 +58,7 @@ static inline bool site_is_from_labels(enum site_kind kind)
 
 /* Inlined functions may multiply a profile's frames by this much, on top of the allowance. */
 #define SITES_MAX_INLINING 64
-#define SITES_ALLOWANCE_FRAMES (16 * MIB)
+#define SITES_ALLOWANCE_FRAMES 1000000
 
 /* Refuses a profile that is small, but whose stacks would be huge with their inlined functions. */
 enum pmuinfo_status sites_check_size(const struct profile *profile, struct pmuinfo_error *err);
