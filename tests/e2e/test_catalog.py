@@ -212,6 +212,11 @@ class Show(Case):
         self.assertIn("user wins over libpfm, which has config=0x4c4",
                       self.pmuinfo("show", *args).stdout)
 
+    def test_a_row_for_a_mistyped_model_is_refused(self):
+        self.write("db/events.csv", "name,models,terms\na,amd ZEN4,event=1\nb,zen5 skylak,event=2\n")
+        error = self.pmuinfo("encode", "--model", "zen5", "b", status=2).stderr
+        self.assertRegex(error, r"(?s)events.csv\D+3\b.*'skylak' is no CPU model.*mean 'skylake'")
+
     def test_a_field_that_the_kernel_lacks_is_refused(self):
         self.write("db/events.csv", 'name,terms\nlate,"event=0xc6,umask=1,frontend=0x11"\n')
         cpu = "sys/bus/event_source/devices/cpu"

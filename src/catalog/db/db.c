@@ -29,6 +29,7 @@ struct db {
 	struct arena arena;
 	struct folder user;
 	struct folder installed;
+	bool ignores_imports;
 	bool index_read;
 	struct db_index index;
 	struct db_models models;
@@ -105,14 +106,14 @@ const char *db_user_dir(const struct db *db)
 
 void db_ignore_imports(struct db *db)
 {
-	db->index_read = true;
+	db->ignores_imports = true;
 }
 
 static enum pmuinfo_status need_index(struct db *db, struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status;
 
-	if (db->index_read || !db_user_dir(db))
+	if (db->index_read || db->ignores_imports || !db_user_dir(db))
 		return PMUINFO_OK;
 	status = db_index_read(db_user_dir(db), &db->index, err);
 	if (status)
@@ -208,23 +209,26 @@ static enum pmuinfo_status gather_own(struct loan *loan, struct db_folder folder
 			    db_table_name(table), loan->model->name);
 	if (loan->arena.failed)
 		return error_no_memory(err);
-	return db_rows_read(path, table, folder.source, &loan->arena, rows, err);
+	return db_rows_read((struct db_file){ path, table, folder.source }, &loan->arena, rows,
+			    err);
 }
 
 static enum pmuinfo_status need_shared(struct db *db, struct folder *folder, enum db_table table,
 				       struct pmuinfo_error *err)
 {
 	struct shared_rows *shared = &folder->tables[table];
+	struct db_file file = { .table = table, .source = folder->place.source };
 	enum pmuinfo_status status;
-	const char *path;
 
 	if (shared->read)
 		return PMUINFO_OK;
-	path = arena_printf(&db->arena, "%s/%s.csv", folder->place.path, db_table_name(table));
-	if (!path)
+	if (folder == &db->user && db->models.count && !db->ignores_imports)
+		file.known = &db->models;
+	file.path = arena_printf(&db->arena, "%s/%s.csv", folder->place.path, db_table_name(table));
+	if (!file.path)
 		return error_no_memory(err);
 	shared->rows.count = 0;
-	status = db_rows_read(path, table, folder->place.source, &db->arena, &shared->rows, err);
+	status = db_rows_read(file, &db->arena, &shared->rows, err);
 	shared->read = !status;
 	return status;
 }

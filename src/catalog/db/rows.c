@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/nearest.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "codec/csv_write.h"
@@ -103,9 +104,7 @@ static const char *const grouping_names[] = {
 };
 
 struct row_reader {
-	enum db_table table;
-	const char *source;
-	const char *path;
+	struct db_file file;
 	struct arena *arena;
 	struct db_rows *rows;
 };
@@ -289,9 +288,10 @@ static enum pmuinfo_status check_stray_terms(const struct csv_row *row, struct p
 static struct def_origin keep_origin(const struct row_reader *reader, const char *const *cells)
 {
 	return (struct def_origin){
-		.source = reader->source ?: db_keep(reader->arena, cells[0]),
+		.source = reader->file.source ?: db_keep(reader->arena, cells[0]),
 		.version = db_keep(reader->arena, cells[1]),
-		.file = text_is_empty(cells[2]) ? reader->path : db_keep(reader->arena, cells[2]),
+		.file = text_is_empty(cells[2]) ? reader->file.path
+						: db_keep(reader->arena, cells[2]),
 	};
 }
 
@@ -300,7 +300,7 @@ static enum pmuinfo_status parse_event(const struct row_reader *reader, const st
 {
 	const char *const *cells = row->cells;
 	struct arena *arena = reader->arena;
-	enum pmuinfo_status status = text_equal(reader->source, DB_SOURCE_USER)
+	enum pmuinfo_status status = text_equal(reader->file.source, DB_SOURCE_USER)
 					     ? check_stray_terms(row, err)
 					     : PMUINFO_OK;
 
@@ -318,7 +318,7 @@ static enum pmuinfo_status parse_event(const struct row_reader *reader, const st
 	event->details = db_keep(arena, cells[EVENT_DETAILS]);
 	event->note = db_keep(arena, cells[EVENT_NOTE]);
 	event->origin = keep_origin(reader, &cells[EVENT_SOURCE]);
-	if (reader->table != DB_TABLE_EVENTS)
+	if (reader->file.table != DB_TABLE_EVENTS)
 		event->native = db_keep(arena, cells[EVENT_NATIVE]);
 
 	status = parse_flags(cells[EVENT_FLAGS], &event->flags, err);
@@ -370,11 +370,39 @@ static enum pmuinfo_status parse_metric(const struct row_reader *reader, const s
 	return parse_scale(row, METRIC_SCALE, &metric->scale, err);
 }
 
+static enum pmuinfo_status check_model(const char *word, const struct db_models *known,
+				       struct pmuinfo_error *err)
+{
+	struct nearest nearest = { .wanted = word };
+
+	array_for_each(model, known)
+		if (db_row_is_for(word, model))
+			return PMUINFO_OK;
+	array_for_each(model, known)
+		nearest_offer(&nearest, model->name);
+	error_fill(err, PMUINFO_ERR_FORMAT, 0, "'%s' is no CPU model or family", word);
+	if (!nearest_hint(&nearest, err))
+		error_hint(err, "see 'pmuinfo list --models', or add it to models.csv");
+	return PMUINFO_ERR_FORMAT;
+}
+
+/* A mistyped name would drop the row, and another event of the same name might be counted. */
+static enum pmuinfo_status check_models(const char *cell, const struct db_models *known,
+					struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = PMUINFO_OK;
+	char word[CPU_MODEL_MAX_NAME_BYTES + 2];
+
+	while (!status && known && next_word(&cell, word, sizeof(word)))
+		status = check_model(word, known, err);
+	return status;
+}
+
 static enum pmuinfo_status add_row(void *context, const struct csv_row *row,
 				   struct pmuinfo_error *err)
 {
 	const struct row_reader *reader = context;
-	bool metrics = reader->table == DB_TABLE_METRICS;
+	bool metrics = reader->file.table == DB_TABLE_METRICS;
 	struct db_row *out = array_push(reader->rows);
 	enum pmuinfo_status status;
 
@@ -383,8 +411,10 @@ static enum pmuinfo_status add_row(void *context, const struct csv_row *row,
 	if (text_is_empty(row->cells[0]))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row has no name");
 	out->models = db_keep(reader->arena, row->cells[metrics ? METRIC_MODELS : EVENT_MODELS]);
-	status = metrics ? parse_metric(reader, row, &out->metric, err)
-			 : parse_event(reader, row, &out->event, err);
+	status = check_models(out->models, reader->file.known, err);
+	if (!status)
+		status = metrics ? parse_metric(reader, row, &out->metric, err)
+				 : parse_event(reader, row, &out->event, err);
 	return reader->arena->failed ? error_no_memory(err) : status;
 }
 
@@ -398,17 +428,17 @@ enum pmuinfo_status db_read_optional(const char *path, const struct csv_column *
 	return csv_read_file(path, columns, n_columns, on_row, context, err);
 }
 
-enum pmuinfo_status db_rows_read(const char *path, enum db_table table, const char *source,
-				 struct arena *arena, struct db_rows *rows,
+enum pmuinfo_status db_rows_read(struct db_file file, struct arena *arena, struct db_rows *rows,
 				 struct pmuinfo_error *err)
 {
-	struct row_reader reader = { table, source, db_keep(arena, path), arena, rows };
+	struct row_reader reader = { file, arena, rows };
 
-	if (table == DB_TABLE_METRICS)
-		return db_read_optional(path, metric_columns, ARRAY_SIZE(metric_columns), add_row,
-					&reader, err);
-	return db_read_optional(path, event_columns, ARRAY_SIZE(event_columns), add_row, &reader,
-				err);
+	reader.file.path = db_keep(arena, file.path);
+	if (file.table == DB_TABLE_METRICS)
+		return db_read_optional(file.path, metric_columns, ARRAY_SIZE(metric_columns),
+					add_row, &reader, err);
+	return db_read_optional(file.path, event_columns, ARRAY_SIZE(event_columns), add_row,
+				&reader, err);
 }
 
 void db_write_header(FILE *stream, const struct csv_column *columns, size_t n_columns)

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "catalog/db/db.h"
+#include "catalog/db/models.h"
 #include "codec/csv_read.h"
 #include "model/definition_set.h"
 
@@ -32,9 +33,15 @@ struct db_rows {
 /* Its file's name, less ".csv", which is also that of its folder of files for single models. */
 const char *db_table_name(enum db_table table);
 
-/* Appends a file's rows. A NULL source takes each row's own, which imports have. */
-enum pmuinfo_status db_rows_read(const char *path, enum db_table table, const char *source,
-				 struct arena *arena, struct db_rows *rows,
+struct db_file {
+	const char *path;
+	enum db_table table;
+	const char *source;	       /* NULL takes each row's own, which imports have */
+	const struct db_models *known; /* unless NULL, a `models` cell may name only these */
+};
+
+/* Appends a file's rows. */
+enum pmuinfo_status db_rows_read(struct db_file file, struct arena *arena, struct db_rows *rows,
 				 struct pmuinfo_error *err);
 
 /* Write a header and rows. False if out of memory; write errors stay in the stream. */
