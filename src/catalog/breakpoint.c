@@ -1,8 +1,10 @@
-/* mem:ADDRESS[/LENGTH][:ACCESS][:MODIFIERS], perhaps with terms between slashes after it. */
+#include "catalog/breakpoint.h"
+
 #include <linux/hw_breakpoint.h>
 
 #include "base/text.h"
-#include "catalog/draft.h"
+#include "catalog/modifier.h"
+#include "catalog/terms.h"
 
 static uint32_t parse_access(const char *text, size_t length)
 {

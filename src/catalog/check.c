@@ -1,7 +1,9 @@
 /* Whether something can be counted here, with as few trial opens as will tell. */
 #include <linux/hw_breakpoint.h>
 
+#include "base/text.h"
 #include "catalog/table.h"
+#include "catalog/tracepoint.h"
 
 static const struct pmuinfo_error no_memory = {
 	.status = PMUINFO_ERR_NO_MEMORY,

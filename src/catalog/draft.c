@@ -2,6 +2,7 @@
 #include "catalog/draft.h"
 
 #include "base/text.h"
+#include "catalog/encode.h"
 
 #define MODES_PRIVILEGE (MODE_USER | MODE_KERNEL | MODE_HYPERVISOR)
 #define MODES_MACHINE (MODE_GUEST | MODE_HOST)

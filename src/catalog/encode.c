@@ -1,10 +1,10 @@
-/* The codes of the kernel's aliases and of pmu-db's entries. */
+#include "catalog/encode.h"
+
 #include <errno.h>
 #include <stdio.h>
 
 #include "base/nearest.h"
 #include "base/text.h"
-#include "catalog/draft.h"
 #include "host/sysfs_pmu.h"
 
 static enum pmuinfo_status set_field(struct draft *draft, const struct layout_field *field,

@@ -1,6 +1,7 @@
-/* What may follow an event's name: perf's letters, libpfm's words, and Intel's suffixes. */
+#include "catalog/modifier.h"
+
 #include "base/text.h"
-#include "catalog/draft.h"
+#include "catalog/encode.h"
 
 #define LETTERS "ukhGHpPIDeWSbR"
 #define MAX_PRECISE 3

@@ -1,7 +1,14 @@
-/* Which kind of event a name is, trying the cheapest sources first. */
+#include "catalog/names.h"
+
 #include "base/nearest.h"
 #include "base/text.h"
-#include "catalog/draft.h"
+#include "catalog/breakpoint.h"
+#include "catalog/encode.h"
+#include "catalog/modifier.h"
+#include "catalog/native.h"
+#include "catalog/suggest.h"
+#include "catalog/terms.h"
+#include "catalog/tracepoint.h"
 
 bool names_parse_raw(const char *name, uint64_t *config)
 {

@@ -1,8 +1,11 @@
-/* A name within one family: the kernel's aliases first, then pmu-db and imports, then libpfm. */
+#include "catalog/native.h"
+
 #include <stdio.h>
 
 #include "base/text.h"
-#include "catalog/draft.h"
+#include "catalog/encode.h"
+#include "catalog/modifier.h"
+#include "catalog/names.h"
 
 const char *native_after_name(const char *text, const char *name)
 {

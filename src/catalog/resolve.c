@@ -2,6 +2,9 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "catalog/draft.h"
+#include "catalog/modifier.h"
+#include "catalog/names.h"
+#include "catalog/tracepoint.h"
 
 struct list {
 	struct resolver resolver;

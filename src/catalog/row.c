@@ -1,4 +1,5 @@
 /* The Events table's cells, for a row of a walk and for a resolved event. */
+#include "base/text.h"
 #include "catalog/table.h"
 
 const struct column catalog_columns[CATALOG_N_COLUMNS] = {

@@ -1,6 +1,7 @@
 /* The rows that match some words, and how well they do. */
 #include <fnmatch.h>
 
+#include "base/text.h"
 #include "catalog/table.h"
 
 #define CASE_BIT 0x20

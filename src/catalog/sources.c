@@ -2,7 +2,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "catalog/encode.h"
+#include "catalog/native.h"
 #include "catalog/table.h"
+#include "catalog/tracepoint.h"
 #include "host/tracefs.h"
 
 #define MODIFIER_USER                            \

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 
+#include "base/text.h"
 #include "catalog/table.h"
 
 #define INTEL_LOAD_LATENCY 0x01cd

@@ -1,6 +1,9 @@
-/* What to say about a name that no source knows. */
+#include "catalog/suggest.h"
+
 #include "base/nearest.h"
 #include "base/text.h"
+#include "catalog/modifier.h"
+#include "catalog/native.h"
 #include "catalog/table.h"
 
 /* The first part after the event's name that is neither a unit mask nor a modifier; or NULL. */

@@ -2,6 +2,7 @@
 #include "catalog/table.h"
 
 #include "base/text.h"
+#include "catalog/native.h"
 
 /* Within a unit mask, libpfm has '_' where Intel has a second dot. */
 static int compare_parts(const char *a, const char *b, bool in_umask)

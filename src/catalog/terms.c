@@ -1,9 +1,14 @@
-/* perf's spelling with slashes: "cpu/event=0x24,umask=0x3f/u", "msr/tsc/", "cycles/period=9/". */
+#include "catalog/terms.h"
+
 #include <fnmatch.h>
 
 #include "base/nearest.h"
 #include "base/text.h"
-#include "catalog/draft.h"
+#include "catalog/encode.h"
+#include "catalog/modifier.h"
+#include "catalog/names.h"
+#include "catalog/native.h"
+#include "catalog/suggest.h"
 
 struct term {
 	const char *key;

@@ -1,10 +1,11 @@
-/* SYSTEM:EVENT[:MODIFIERS] */
+#include "catalog/tracepoint.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 
 #include "base/nearest.h"
 #include "base/text.h"
-#include "catalog/draft.h"
+#include "catalog/modifier.h"
 #include "host/tracefs.h"
 
 #define WILDCARDS "*?["

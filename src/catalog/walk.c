@@ -1,5 +1,7 @@
 /* The PMUs that a catalog lists, and their boxes. */
+#include "base/text.h"
 #include "catalog/table.h"
+#include "catalog/tracepoint.h"
 
 static bool has_box(const struct catalog_box *boxes, size_t count, const struct device *device)
 {

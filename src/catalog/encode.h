@@ -1,0 +1,29 @@
+/* The codes of the kernel's aliases and of pmu-db's entries. */
+#ifndef PMUINFO_CATALOG_ENCODE_H
+#define PMUINFO_CATALOG_ENCODE_H
+
+#include "catalog/draft.h"
+
+/* Sets one field of the device's layout. */
+enum pmuinfo_status encode_field(struct draft *draft, const char *name, uint64_t value,
+				 struct pmuinfo_error *err);
+
+/* The kernel's alias. Fails with PMUINFO_ERR_NOT_FOUND if this device lacks it. */
+enum pmuinfo_status encode_alias(struct catalog *catalog, struct draft *draft, const char *name,
+				 struct pmuinfo_error *err);
+
+enum pmuinfo_status encode_def(struct catalog *catalog, struct draft *draft,
+			       const struct event_def *def, struct pmuinfo_error *err);
+
+/* The one instance of the family that the entry is for; NULL if it is for all. */
+struct device *encode_def_device(const struct family *family, const struct event_def *def);
+
+/* The model's entry in the portable or the generic table; *out is NULL if there is none. */
+enum pmuinfo_status encode_find_def(struct catalog *catalog, const struct family *family,
+				    enum db_events table, const char *name,
+				    const struct event_def **out, struct pmuinfo_error *err);
+
+/* What a portable or generic name stands for: "L2_RQSTS.MISS: L2 misses". NULL if not known. */
+const char *encode_def_meaning(struct arena *arena, const struct event_def *def);
+
+#endif

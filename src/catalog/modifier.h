@@ -1,0 +1,22 @@
+/* What may follow an event's name: perf's letters, libpfm's words, and Intel's suffixes. */
+#ifndef PMUINFO_CATALOG_MODIFIER_H
+#define PMUINFO_CATALOG_MODIFIER_H
+
+#include "catalog/draft.h"
+
+/* perf's letters, such as "upp". */
+enum pmuinfo_status modifier_apply_letters(struct draft *draft, const char *letters,
+					   struct pmuinfo_error *err);
+
+/* Any one modifier: perf's letters, "c=1", "c1", "period=1000", "SUP". */
+enum pmuinfo_status modifier_apply(struct draft *draft, const char *text,
+				   struct pmuinfo_error *err);
+
+/* Modifiers with colons between them; NULL for none. */
+enum pmuinfo_status modifier_apply_all(struct resolver *resolver, struct draft *draft,
+				       const char *modifiers);
+
+/* Whether it is about how to count, as "u" is, and not part of the code, as "c=1" is. */
+bool modifier_is_general(const char *text);
+
+#endif
