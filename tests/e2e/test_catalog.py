@@ -217,6 +217,11 @@ class Show(Case):
         error = self.pmuinfo("encode", "--model", "zen5", "b", status=2).stderr
         self.assertRegex(error, r"(?s)events.csv\D+3\b.*'skylak' is no CPU model.*mean 'skylake'")
 
+    def test_a_wildcard_in_a_name_does_not_mean_every_model(self):
+        self.write("db/events.csv", "name,models,terms\na,zen5 *,event=1\nb,zen*,event=2\n")
+        error = self.pmuinfo("encode", "--model", "skylake", "b", status=2).stderr
+        self.assertRegex(error, r"events.csv\D+3\b.*'zen\*' is no CPU model")
+
     def test_a_field_that_the_kernel_lacks_is_refused(self):
         self.write("db/events.csv", 'name,terms\nlate,"event=0xc6,umask=1,frontend=0x11"\n')
         cpu = "sys/bus/event_source/devices/cpu"

@@ -149,19 +149,23 @@ static bool next_word(const char **list, char *word, size_t size)
 	return length > 0;
 }
 
+static bool answers_to(const struct cpu_model *model, const char *word)
+{
+	for (const char *const *family = model->families; *family; family++)
+		if (text_equal_nocase(*family, word))
+			return true;
+	return cpu_model_has_name(model, word);
+}
+
 bool db_row_is_for(const char *models, const struct cpu_model *model)
 {
 	char word[CPU_MODEL_MAX_NAME_BYTES + 2];
 
-	if (text_is_empty(models) || strchr(models, '*'))
+	if (text_is_empty(models))
 		return true;
-	while (model && next_word(&models, word, sizeof(word))) {
-		if (cpu_model_has_name(model, word))
+	while (next_word(&models, word, sizeof(word)))
+		if (text_equal(word, "*") || (model && answers_to(model, word)))
 			return true;
-		for (const char *const *family = model->families; *family; family++)
-			if (text_equal_nocase(*family, word))
-				return true;
-	}
 	return false;
 }
 
