@@ -21,8 +21,8 @@ WITH RECURSIVE leaves AS (
 ), totals AS (
 	SELECT event, unit, sum(weight) AS whole FROM leaves GROUP BY 1, 2
 )
-SELECT event, unit, function, module, sum(weight * is_leaf) AS self,
+SELECT l.event, l.unit, function, module, sum(weight * is_leaf) AS self,
 	round(100.0 * sum(weight * is_leaf) / whole, 2) AS self_percent,
 	sum(weight) AS total, round(100.0 * sum(weight) / whole, 2) AS total_percent
-FROM functions JOIN leaves USING (leaf) JOIN totals USING (event, unit)
-GROUP BY 1, 2, 3, 4 ORDER BY event, self DESC, total DESC, function;
+FROM functions JOIN leaves l USING (leaf) JOIN totals t ON t.event IS l.event AND t.unit IS l.unit
+GROUP BY 1, 2, 3, 4 ORDER BY l.event, self DESC, total DESC, function;

@@ -95,6 +95,15 @@ class Query(Case):
         self.assertEqual([row[2:] for row in self.rows("--analysis", "hot_functions", "p.folded")],
                          [("f", None, 3, 75, 3, 75), ("main", None, 1, 25, 4, 100)])
 
+    def test_hot_functions_of_a_profile_that_names_no_unit(self):
+        self.write("p.json", json.dumps({
+            "sampleType": [{"type": 1}], "stringTable": ["", "x", "f"],
+            "sample": [{"locationId": [1], "value": [3]}, {"value": [1]}],
+            "location": [{"id": 1, "line": [{"functionId": 1}]}],
+            "function": [{"id": 1, "name": 2}]}))
+        self.assertEqual(self.rows("--analysis", "hot_functions", "p.json"),
+                         [("x", None, "f", None, 3, 75, 3, 75)])
+
     def test_systemview(self):
         files = [support.need_data(f"systemview/heap_log{core}.svdat") for core in (0, 1)]
         leaked = {(row[2], row[4]): row[8] for row in self.rows("--analysis", "memory", *files)}
