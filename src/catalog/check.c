@@ -2,6 +2,8 @@
 #include <linux/hw_breakpoint.h>
 
 #include "base/text.h"
+#include "catalog/row.h"
+#include "catalog/sources.h"
 #include "catalog/table.h"
 #include "catalog/tracepoint.h"
 

@@ -1,5 +1,7 @@
 /* From a code to the names that resolve to it. */
 #include "base/text.h"
+#include "catalog/row.h"
+#include "catalog/spell.h"
 #include "catalog/table.h"
 
 /* Bits of x86's event select register that a dump has, and perf_event_attr keeps elsewhere. */

@@ -1,5 +1,8 @@
 /* The Events table's cells, for a row of a walk and for a resolved event. */
+#include "catalog/row.h"
+
 #include "base/text.h"
+#include "catalog/spell.h"
 #include "catalog/table.h"
 
 const struct column catalog_columns[CATALOG_N_COLUMNS] = {

@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "catalog/sources.h"
 #include "catalog/table.h"
 
 #define CASE_BIT 0x20

@@ -1,10 +1,10 @@
-/* The leaves that each source has for a family. */
+#include "catalog/sources.h"
+
 #include <stdio.h>
 
 #include "base/text.h"
 #include "catalog/encode.h"
 #include "catalog/native.h"
-#include "catalog/table.h"
 #include "catalog/tracepoint.h"
 #include "host/tracefs.h"
 

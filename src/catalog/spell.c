@@ -1,9 +1,9 @@
-/* From an encoding back to text that perf, and we, read as the same attr. */
+#include "catalog/spell.h"
+
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 
 #include "base/text.h"
-#include "catalog/table.h"
 
 #define INTEL_LOAD_LATENCY 0x01cd
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/modifier.h"
 #include "catalog/native.h"
+#include "catalog/sources.h"
 #include "catalog/table.h"
 
 /* The first part after the event's name that is neither a unit mask nor a modifier; or NULL. */

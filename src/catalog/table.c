@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "catalog/native.h"
+#include "catalog/sources.h"
 
 /* Within a unit mask, libpfm has '_' where Intel has a second dot. */
 static int compare_parts(const char *a, const char *b, bool in_umask)

@@ -1,5 +1,6 @@
 /* The PMUs that a catalog lists, and their boxes. */
 #include "base/text.h"
+#include "catalog/sources.h"
 #include "catalog/table.h"
 #include "catalog/tracepoint.h"
 

@@ -1,0 +1,24 @@
+/* From an encoding back to text that perf, and we, read as the same attr. */
+#ifndef PMUINFO_CATALOG_SPELL_H
+#define PMUINFO_CATALOG_SPELL_H
+
+#include "catalog/draft.h"
+
+/* Adds what "perf stat -e" takes for the draft. `leaf` is the one that it came from, or NULL. */
+void spell_perf(const struct draft *draft, const struct catalog_leaf *leaf, struct buffer *out);
+
+/* The same, always by the PMU's name and fields. */
+void spell_terms(const struct draft *draft, struct buffer *out);
+
+/* Adds the modifiers in which the draft differs from a leaf, or from none: "c=1:u". */
+void spell_modifiers(const struct draft *draft, const struct catalog_leaf *leaf,
+		     struct buffer *out);
+
+/*
+ * Adds ":c=1:i" for the flags and thresholds of `code` that are 0 in `base`. False if the two
+ * differ in any other way.
+ */
+bool spell_flags(const struct layout *layout, const struct catalog_code *base,
+		 const struct catalog_code *code, struct buffer *out);
+
+#endif
