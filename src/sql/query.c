@@ -14,7 +14,8 @@ struct query {
 	struct host host;
 	uint64_t start_ns;
 	sqlite3_stmt *statement; /* the one at hand */
-	bool has_statements;
+	const char *rest;	 /* the text after it */
+	bool is_rehearsed;	 /* with all up to the next that only reads */
 	bool reads_events;
 	const char *refusal;
 	uint64_t result_bytes;
@@ -187,9 +188,54 @@ static enum pmuinfo_status collect(void *context, struct table *out, struct pmui
 	return table_failed(out) ? error_no_memory(err) : PMUINFO_OK;
 }
 
+/* Replaces the statement at hand with the next, which is NULL after the last. */
+static enum pmuinfo_status prepare_next(struct query *query, struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = PMUINFO_OK;
+
+	sqlite3_finalize(query->statement);
+	query->statement = NULL;
+	while (!query->statement && *query->rest) {
+		int code = sqlite3_prepare_v2(query->sql->db, query->rest, -1, &query->statement,
+					      &query->rest);
+
+		if (code)
+			return explain(query, code, err);
+	}
+	if (query->reads_events && !query->sql->has_events) {
+		guard(query, false);
+		status = database_need_events(query->sql, err);
+		guard(query, true);
+	}
+	return status;
+}
+
+/* Runs the statements that write, from the one at hand. The real run will meet any error again. */
+static enum pmuinfo_status rehearse(void *context, struct table *out, struct pmuinfo_error *err)
+{
+	struct query *query = context;
+	enum pmuinfo_status status;
+
+	do {
+		status = collect(query, out, err) ?: prepare_next(query, err);
+		table_free(out);
+	} while (!status && query->statement && !sqlite3_stmt_readonly(query->statement));
+	return PMUINFO_OK;
+}
+
+/* A worker's draws leave our generator as it was. Seeded here, a rehearsal draws what we will. */
+static void reseed(void)
+{
+	char byte;
+
+	sqlite3_randomness(0, NULL);
+	sqlite3_randomness(1, &byte);
+}
+
 /*
  * SQLite looks at the clock only between calls of functions, and one call can take hours. What a
- * worker writes is lost with it, so a statement that writes is run again once it has ended in time.
+ * worker writes is lost with it, so statements that write are run again once they have ended in
+ * time. Those in a row share a worker, since a fork costs as much as a thousand small inserts.
  */
 static enum pmuinfo_status collect_in_worker(struct query *query, struct table *out,
 					     struct pmuinfo_error *err)
@@ -197,15 +243,17 @@ static enum pmuinfo_status collect_in_worker(struct query *query, struct table *
 	uint64_t now_ns = host_clock_ns(&query->host);
 	uint64_t left_ns = sub_saturating(query->limits.time_ns, now_ns - query->start_ns);
 	bool writes = !sqlite3_stmt_readonly(query->statement);
-	enum pmuinfo_status status = PMUINFO_OK;
-	struct table rehearsal = { 0 };
-	enum worker_end end = worker_run(collect, query, MAX(left_ns, 1), writes ? &rehearsal : out,
-					 &status, err);
+	enum pmuinfo_status status;
 
-	table_free(&rehearsal);
-	if (end == WORKER_LATE)
+	if (writes && query->is_rehearsed)
+		return collect(query, out, err);
+	query->is_rehearsed = writes;
+	reseed();
+	if (!worker_run(writes ? rehearse : collect, query, MAX(left_ns, 1), out, &status, err))
+		return collect(query, out, err);
+	if ((status || writes) && is_late(query))
 		return explain(query, SQLITE_INTERRUPT, err);
-	if (end == WORKER_ANSWERED && (status || !writes))
+	if (status || !writes)
 		return status;
 	query->start_ns += host_clock_ns(&query->host) - now_ns;
 	return collect(query, out, err);
@@ -214,16 +262,6 @@ static enum pmuinfo_status collect_in_worker(struct query *query, struct table *
 static enum pmuinfo_status execute(struct query *query, struct table *out,
 				   struct pmuinfo_error *err)
 {
-	enum pmuinfo_status status = PMUINFO_OK;
-
-	query->has_statements = true;
-	if (query->reads_events && !query->sql->has_events) {
-		guard(query, false);
-		status = database_need_events(query->sql, err);
-		guard(query, true);
-	}
-	if (status)
-		return status;
 	if (sqlite3_column_count(query->statement)) {
 		table_free(out);
 		if (!name_columns(query->statement, out))
@@ -234,15 +272,18 @@ static enum pmuinfo_status execute(struct query *query, struct table *out,
 		       : collect(query, out, err);
 }
 
-/* Runs the statement that *text starts with, and moves past it. */
-static enum pmuinfo_status run_statement(struct query *query, const char **text, struct table *out,
-					 struct pmuinfo_error *err)
+static enum pmuinfo_status run_statements(struct query *query, struct table *out,
+					  struct pmuinfo_error *err)
 {
-	int code = sqlite3_prepare_v2(query->sql->db, *text, -1, &query->statement, text);
-	enum pmuinfo_status status = code ? explain(query, code, err) : PMUINFO_OK;
+	enum pmuinfo_status status = prepare_next(query, err);
 
-	if (!status && query->statement)
-		status = execute(query, out, err);
+	if (!status && !query->statement)
+		return error_set(err, PMUINFO_ERR_INVALID, 0, "the SQL has no statement");
+	while (!status && query->statement) {
+		status = execute(query, out, err) ?: prepare_next(query, err);
+		if (!status && query->statement && query->limits.time_ns && is_late(query))
+			status = explain(query, SQLITE_INTERRUPT, err);
+	}
 	sqlite3_finalize(query->statement);
 	return status;
 }
@@ -259,22 +300,18 @@ static void hint_at_typography(const char *text, struct pmuinfo_error *err)
 enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limits limits,
 			      struct table *out, struct pmuinfo_error *err)
 {
-	struct query query = { .sql = sql, .limits = limits, .host = host_native(NULL) };
-	enum pmuinfo_status status = PMUINFO_OK;
+	struct query query = {
+		.sql = sql, .limits = limits, .host = host_native(NULL), .rest = text
+	};
+	enum pmuinfo_status status;
 
 	*out = (struct table){ 0 };
 	query.start_ns = host_clock_ns(&query.host);
 	guard(&query, true);
-	for (const char *rest = text; !status && *rest;) {
-		status = run_statement(&query, &rest, out, err);
-		if (!status && *rest && limits.time_ns && is_late(&query))
-			status = explain(&query, SQLITE_INTERRUPT, err);
-	}
+	status = run_statements(&query, out, err);
 	guard(&query, false);
 	if (status == PMUINFO_ERR_INVALID)
 		hint_at_typography(text, err);
-	if (!status && !query.has_statements)
-		return error_set(err, PMUINFO_ERR_INVALID, 0, "the SQL has no statement");
 	return status;
 }
 

@@ -39,8 +39,7 @@ enum pmuinfo_status sql_sink_new(struct sql *sql, void (*warn)(const char *text)
 struct sql_limits {
 	uint64_t time_ns;
 	uint64_t memory_bytes; /* each for the work, the result and the user's tables */
-	bool uses_worker; /* forks for each statement, so that the time holds within a function too
-			   */
+	bool uses_worker;      /* forks, so that the time holds within a function too */
 };
 
 /*

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "host/signals.h"
+
 /* The cells follow, and then the text of each that has one, with its NUL. */
 struct answer {
 	enum pmuinfo_status status;
@@ -37,6 +39,8 @@ static bool write_answer(worker_fn *work, void *context, uint64_t time_ns, FILE 
 	struct table table = { 0 };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	/* A server hears of Ctrl-C only between requests. */
+	signals_restore();
 	limit_life(time_ns);
 	answer.status = work(context, &table, &answer.err);
 	limit_life(0);
@@ -96,24 +100,15 @@ static enum pmuinfo_status read_answer(FILE *stream, struct table *table, struct
 	return answer.status ?: read_cells(stream, answer.n_cells, table, err);
 }
 
-static bool died_of_alarm(pid_t child)
-{
-	int status = 0;
-
-	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-		continue;
-	return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
-}
-
-enum worker_end worker_run(worker_fn *work, void *context, uint64_t time_ns, struct table *table,
-			   enum pmuinfo_status *status, struct pmuinfo_error *err)
+bool worker_run(worker_fn *work, void *context, uint64_t time_ns, struct table *table,
+		enum pmuinfo_status *status, struct pmuinfo_error *err)
 {
 	FILE *stream;
 	pid_t child;
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) != 0)
-		return WORKER_NOT_STARTED;
+		return false;
 	child = fork();
 	if (child == 0) {
 		close(ends[0]);
@@ -129,7 +124,7 @@ enum worker_end worker_run(worker_fn *work, void *context, uint64_t time_ns, str
 		*status = error_no_memory(err);
 		close(ends[0]);
 	}
-	if (child < 0)
-		return WORKER_NOT_STARTED;
-	return died_of_alarm(child) ? WORKER_LATE : WORKER_ANSWERED;
+	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	return child > 0;
 }

@@ -9,17 +9,11 @@
 typedef enum pmuinfo_status worker_fn(void *context, struct table *table,
 				      struct pmuinfo_error *err);
 
-enum worker_end {
-	WORKER_ANSWERED,
-	WORKER_LATE,
-	WORKER_NOT_STARTED,
-};
-
 /*
- * Of all that the function does, only the cells that it adds and its error come back; *status is
- * set if it answered. `time_ns` is not 0.
+ * Of all that the function does, only the cells that it adds and its error come back. It fails if
+ * it takes longer than `time_ns`, which is not 0. False if no process could be started.
  */
-enum worker_end worker_run(worker_fn *work, void *context, uint64_t time_ns, struct table *table,
-			   enum pmuinfo_status *status, struct pmuinfo_error *err);
+bool worker_run(worker_fn *work, void *context, uint64_t time_ns, struct table *table,
+		enum pmuinfo_status *status, struct pmuinfo_error *err);
 
 #endif

@@ -4,10 +4,13 @@ import contextlib
 import gzip
 import http.client
 import json
+import os
 import re
+import signal
 import socket
 import sqlite3
 import zlib
+from pathlib import Path
 
 import support
 from test_systemview import ALLOC, FREE, stream
@@ -137,6 +140,11 @@ class Query(Case):
     def test_the_timeout_stops_one_call_of_a_function(self):
         self.assertIn("longer than its limit",
                       self.error("--timeout", "0.1", f"select {ENDLESS_CALL}"))
+
+    def test_the_timeout_is_named_though_sigchld_is_ignored(self):
+        result = self.command("env", "--ignore-signal=CHLD", support.PMUINFO, "query",
+                              "--timeout", "0.1", f"select {ENDLESS_CALL}", status=2)
+        self.assertIn("longer than its limit", result.stderr)
 
     def test_a_timeout_changes_no_result(self):
         sql = """create table t(a); insert into t values (''), ('x'), (null), (-1.5), (x'ff');
@@ -301,9 +309,37 @@ class Server(Case):
     def test_queries_have_a_limit_of_time(self):
         at = self.serve("--query-timeout", "0.5")
         for sql in (FOREVER.format("count(*)"), f"select {ENDLESS_CALL}",
-                    f"create table t as select {ENDLESS_CALL}"):
+                    f"create table t as select {ENDLESS_CALL}",
+                    f"create table u(a); select {ENDLESS_CALL}",
+                    f"create table v(a); select 1; insert into v select {ENDLESS_CALL}"):
             self.assertIn("longer than its limit", self.error(*at, sql))
         self.assertEqual(self.rows(*at, "select 1"), [(1,)])
+
+    def test_each_query_draws_new_random_numbers(self):
+        at = self.serve("t.json")
+        self.assertEqual(len({self.rows(*at, "select random()")[0] for _ in range(3)}), 3)
+
+    def test_statements_that_write_are_tried_together(self):
+        at = self.serve("--query-timeout", "0.5")
+        self.error(*at, f"create table t(a); ; insert into t select {ENDLESS_CALL}")
+        self.assertIn("no such table", self.error(*at, "select * from t"))
+
+    def test_what_came_before_a_failing_statement_stays(self):
+        at = self.serve()
+        self.assertIn("UNIQUE", self.error(*at, "create table t(a unique); "
+                                                "insert or fail into t values (1), (2), (2)"))
+        self.assertEqual(self.rows(*at, "select a from t"), [(1,), (2,)])
+
+    def test_ctrl_c_ends_the_query_at_hand(self):
+        at = self.serve("--query-timeout", "1h")
+        client = self.start(support.PMUINFO, "query", *at, f"select {ENDLESS_CALL}")
+        children = Path(f"/proc/{self.server.pid}/task/{self.server.pid}/children")
+        if not children.exists():
+            self.skipTest("the kernel does not list children")
+        self.wait_until(children.read_text, "the query's process")
+        os.killpg(self.server.pid, signal.SIGINT)
+        self.finish(client, status=2)
+        self.wait_until(lambda: self.server.poll() == 0, "the server's end")
 
     def test_tables_cannot_pile_up_past_the_limit_of_memory(self):
         at = self.serve("--query-memory", "4M")
