@@ -19,7 +19,8 @@ struct outfile {
 	int fd;
 	bool owns_fd;
 	bool starts_empty;
-	int write_errno; /* stdio forgets the cause of a failure */
+	bool took_empty_file; /* under OUTFILE_BACKUP */
+	int write_errno;      /* stdio forgets the cause of a failure */
 	struct buffer name;
 	struct buffer target;	 /* what a replacement is renamed to; empty when writing in place */
 	struct buffer temporary; /* the replacement's name, while it has one */
@@ -189,6 +190,7 @@ static int vacate(struct outfile *file, const char *path, const struct stat *old
 
 	buffer_add_text(&file->vacated, path);
 	error = follow_links(&file->vacated);
+	file->took_empty_file = old && !old->st_size;
 	if (!error && old && old->st_size) {
 		buffer_printf(&file->backup, "%s.old", file->vacated.data);
 		if (file->backup.failed)
@@ -224,6 +226,9 @@ static int open_file(struct outfile *file, const char *path, unsigned int flags)
 	if (!(flags & OUTFILE_STREAM))
 		return open_replacement(file, path, exists ? &old : NULL, mode);
 	error = flags & OUTFILE_BACKUP ? vacate(file, path, exists ? &old : NULL) : 0;
+	/* A link in /proc now leads to the backup. */
+	if (file->backup.length)
+		path = file->vacated.data;
 	return error ? error : open_in_place(file, path, flags, mode);
 }
 
@@ -250,7 +255,10 @@ enum pmuinfo_status outfile_open(const char *path, unsigned int flags, struct ou
 		return error_no_memory(err);
 	error = open_file(file, path, flags);
 	if (error) {
-		status = cannot_write(file, -error, err);
+		status = file->backup.length && !file->vacated.length
+				 ? error_system(err, -error, "cannot rename '%s' to '%s'", path,
+						file->backup.data)
+				 : cannot_write(file, -error, err);
 		if (error == -EACCES && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0)
 			error_hint(err, "the file is replaced by rename, so its folder must be "
 					"writable too");
@@ -330,8 +338,11 @@ void outfile_withdraw(struct outfile *file)
 {
 	if (!file || !file->vacated.length)
 		return;
+	__fpurge(file->stream);
 	if (file->backup.length)
 		rename(file->backup.data, file->vacated.data);
+	else if (file->took_empty_file)
+		(void)!ftruncate(file->fd, 0);
 	else if (file->fd >= 0)
 		unlink(file->vacated.data);
 	buffer_set_length(&file->vacated, 0);

@@ -1,6 +1,7 @@
 #include "unit/unit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -127,6 +128,45 @@ static void result_that_cannot_be_renamed_is_kept(void **state)
 	buffer_free(&text);
 }
 
+static void backup_that_fails_is_named(void **state)
+{
+	const char *path = tempdir_write(*state, "out", "old");
+	struct pmuinfo_error err;
+
+	tempdir_write(*state, "out.old/file", "");
+	assert_int_not_equal(write_file(path, OUTFILE_STREAM | OUTFILE_BACKUP, "new", &err), 0);
+	assert_non_null(strstr(err.message, "/out.old'"));
+	assert_string_equal(tempdir_read(*state, "out", NULL), "old");
+}
+
+static void empty_file_is_empty_again_after_a_withdrawal(void **state)
+{
+	const char *path = tempdir_write(*state, "out", "");
+	struct outfile *file;
+
+	assert_int_equal(outfile_open(path, OUTFILE_STREAM | OUTFILE_BACKUP, &file, NULL), 0);
+	fputs("written", outfile_stream(file));
+	assert_int_equal(outfile_flush(file, NULL), PMUINFO_OK);
+	fputs("buffered", outfile_stream(file));
+	outfile_withdraw(file);
+	outfile_free(file);
+	assert_int_equal(count_files(*state), 1);
+	assert_string_equal(tempdir_read(*state, "out", NULL), "");
+}
+
+/* A link in /proc follows its file to the new name. */
+static void backup_is_not_emptied_through_a_descriptor(void **state)
+{
+	int fd = open(tempdir_write(*state, "out", "old"), O_WRONLY | O_CLOEXEC);
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", (int)getpid(), fd);
+	assert_int_equal(write_file(path, OUTFILE_STREAM | OUTFILE_BACKUP, "new", NULL), 0);
+	close(fd);
+	assert_string_equal(tempdir_read(*state, "out.old", NULL), "old");
+	assert_string_equal(tempdir_read(*state, "out", NULL), "new");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,6 +176,9 @@ int main(void)
 		cmocka_unit_test(device_is_written_in_place),
 		tempdir_unit_test(bad_place_fails_at_the_open),
 		tempdir_unit_test(result_that_cannot_be_renamed_is_kept),
+		tempdir_unit_test(backup_that_fails_is_named),
+		tempdir_unit_test(empty_file_is_empty_again_after_a_withdrawal),
+		tempdir_unit_test(backup_is_not_emptied_through_a_descriptor),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
