@@ -151,37 +151,44 @@ static enum pmuinfo_status on_compute_metric(void *context, struct http_exchange
 	return conclude(exchange, status, err);
 }
 
-static void drop_upload(struct processor *processor)
+static void note_piece(struct processor *processor, bool is_empty)
 {
-	buffer_free(&processor->upload);
-	processor->is_uploading = false;
+	uint64_t now_ns = host_clock_ns(processor->host);
+
+	if (!processor->is_uploading || is_empty ||
+	    now_ns - processor->last_piece_ns > PROCESSOR_MAX_PAUSE_NS) {
+		buffer_free(&processor->upload);
+		processor->failure.status = PMUINFO_OK;
+	}
+	processor->is_uploading = true;
+	processor->last_piece_ns = now_ns;
 }
 
-/* The other pieces would make a trace with a hole in it. */
+/* An upload that has failed goes on failing, or its later pieces would pass for the whole trace. */
 static void on_large_piece(void *context)
 {
 	struct processor *processor = context;
 
+	note_piece(processor, false);
 	error_fill(&processor->failure, PMUINFO_ERR_LIMIT, 0,
 		   "a piece is past the limit of %zu MiB", PROCESSOR_MAX_PIECE_BYTES / MIB);
-	drop_upload(processor);
+	buffer_free(&processor->upload);
 }
 
 static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchange,
-				    struct pmuinfo_error *err UNUSED)
+				    struct pmuinfo_error *err)
 {
 	struct processor *processor = context;
 	struct pmuinfo_error *failure = &processor->failure;
 	const struct buffer *piece = exchange->body;
-	uint64_t now_ns = host_clock_ns(processor->host);
 
-	if (!processor->is_uploading || !piece->length ||
-	    now_ns - processor->last_piece_ns > PROCESSOR_MAX_PAUSE_NS) {
-		buffer_free(&processor->upload);
-		failure->status = PMUINFO_OK;
+	note_piece(processor, !piece->length);
+	if (failure->status) {
+		*err = *failure;
+		error_prefix(err, "an earlier piece failed");
+		error_hint(err, "to begin another upload, send an empty piece or wait a minute");
+		return conclude(exchange, err->status, err);
 	}
-	processor->is_uploading = true;
-	processor->last_piece_ns = now_ns;
 	if (processor->upload.length + piece->length > processor->max_upload_bytes)
 		error_fill(failure, PMUINFO_ERR_LIMIT, 0, "the file is past the limit of %s",
 			   number_size((double)processor->max_upload_bytes).text);
@@ -190,7 +197,7 @@ static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchang
 	if (processor->upload.failed)
 		error_no_memory(failure);
 	if (failure->status)
-		drop_upload(processor);
+		buffer_free(&processor->upload);
 	rpc_add_number(&exchange->reply, RPC_PARSE_TOTAL_BYTES, processor->upload.length);
 	return conclude(exchange, failure->status, failure);
 }
@@ -207,7 +214,7 @@ static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *ex
 	struct sql *loaded = NULL;
 	bool is_damaged = false;
 
-	if (processor->is_uploading &&
+	if (processor->is_uploading && !processor->failure.status &&
 	    processor->load(processor, &processor->upload, &loaded, &is_damaged, err))
 		processor->failure = *err;
 	if (loaded) {
@@ -218,7 +225,8 @@ static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *ex
 		if (sql_warnings(loaded, add_warning, &exchange->reply, err))
 			add_warning(&exchange->reply, err->message);
 	}
-	drop_upload(processor);
+	buffer_free(&processor->upload);
+	processor->is_uploading = false;
 	return conclude(exchange, processor->failure.status, &processor->failure);
 }
 

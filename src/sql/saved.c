@@ -7,12 +7,14 @@
 /* Selecting from each table proves that it is there. `events` is made anew, as we add its rows. */
 static void adopt(struct sql *sql, unsigned char *bytes, size_t size)
 {
+	/* SQLite would double it at a query's first write, and charge that to the query's limit. */
+	size_t doubled = MIN(2 * size + 1, MAX_SAVED_BYTES);
+	unsigned char *roomy = sqlite3_realloc64(bytes, doubled);
+	unsigned int flags = SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE;
 	struct buffer text = { 0 };
 
-	database_succeeded(sql,
-			   sqlite3_deserialize(sql->db, "main", bytes, (int64_t)size, (int64_t)size,
-					       SQLITE_DESERIALIZE_FREEONCLOSE |
-						       SQLITE_DESERIALIZE_RESIZEABLE));
+	database_succeeded(sql, sqlite3_deserialize(sql->db, "main", roomy ?: bytes, (int64_t)size,
+						    (int64_t)(roomy ? doubled : size), flags));
 	database_succeeded(sql,
 			   sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL));
 	buffer_add_text(&text, "PRAGMA cell_size_check = ON;");

@@ -281,8 +281,19 @@ class Server(Case):
         at = self.serve()
         self.request("/parse", event(1, INSTANT, 1))
         self.assertEqual(self.request("/parse", b"x", **{"Content-Length": 65 << 20})[0], 413)
+        self.assertIn(b"limit of 64 MiB", self.request("/parse", event(3, INSTANT, 1))[1])
         self.request("/notify_eof")
         self.assertIn("limit of 64 MiB", self.error(*at, "select count(*) from slice"))
+
+    def test_the_rest_of_a_failed_upload_is_no_trace(self):
+        at = self.serve("--max-upload", "2K")
+        for n_events in 1, 1000, 1:
+            self.request("/parse", event(1, INSTANT, 1) * n_events)
+        self.request("/notify_eof")
+        self.assertIn("past the limit", self.error(*at, "select count(*) from slice"))
+        self.request("/parse", event(1, INSTANT, 1))
+        self.request("/notify_eof")
+        self.assertEqual(self.rows(*at, "select count(*) from slice"), [(1,)])
 
     def test_a_compressed_upload_counts_at_its_full_size(self):
         at, count = self.serve("--max-upload", "20K"), "select count(*) from slice"
@@ -334,8 +345,7 @@ class Server(Case):
         at = self.serve("--query-timeout", "1h")
         client = self.start(support.PMUINFO, "query", *at, f"select {ENDLESS_CALL}")
         children = Path(f"/proc/{self.server.pid}/task/{self.server.pid}/children")
-        if not children.exists():
-            self.skipTest("the kernel does not list children")
+        support.need(children.exists(), "the kernel does not list children")
         self.wait_until(children.read_text, "the query's process")
         os.killpg(self.server.pid, signal.SIGINT)
         self.finish(client, status=2)
@@ -350,6 +360,14 @@ class Server(Case):
             self.assertIn("drop some", self.error(*at, create(4)))
             self.rows(*at, f"drop table t0; {create(4)}")
             self.rows(*at, "drop table t1; drop table t2; drop table t3; drop table t4")
+
+    def test_a_saved_database_does_not_count_against_the_limit_of_memory(self):
+        self.write("big.json", chrome(*({"ph": "i", "ts": i, "name": f"{i:3000}"}
+                                        for i in range(2000))))
+        self.pmuinfo("convert", "big.json", "-o", "big.sqlite")
+        at = self.serve("--query-memory", "4M", "big.sqlite")
+        self.assertEqual(self.rows(*at, "create table t as select zeroblob(500000); "
+                                        "select count(*) from t"), [(1,)])
 
     def test_queries_have_a_limit_of_memory(self):
         at = self.serve("--query-memory", "1M")
