@@ -57,6 +57,13 @@ class Ctl(Steered):
             self.ctl(verb)
             self.touch(worker, 1000)
 
+    def test_status_does_not_miss_the_times_that_nobody_asked_for(self):
+        self.prepare("--", "sleep", 1000)
+        self.ctl("start")
+        shown = self.ctl("status").stdout
+        self.assertIn(FAULTS, shown)
+        self.assertNotIn("user_time", shown)
+
     def test_stat_paused_for_the_middle_of_three_phases(self):
         worker = self.worker()
         self.prepare("-p", worker.pid, "-o", "out.csv")

@@ -13,13 +13,27 @@ struct text_sink {
 	struct arena arena;
 };
 
-bool view_omits(const struct view *view, const struct count *row)
+static const struct request *find_unasked(const struct view *view, const struct count *row)
 {
 	for (size_t i = 0; row->kind == COUNT_EVENT && i < view->n_unasked; i++)
 		if (text_equal(view->unasked[i].name, row->event))
-			return view->unasked[i].events->pmu->kind == PMU_TOOL ||
-			       row->status >= COUNT_UNSUPPORTED;
-	return false;
+			return &view->unasked[i];
+	return NULL;
+}
+
+bool view_is_unasked_time(const struct view *view, const struct count *row)
+{
+	const struct request *request = find_unasked(view, row);
+
+	return request && request->events->pmu->kind == PMU_TOOL;
+}
+
+bool view_omits(const struct view *view, const struct count *row)
+{
+	const struct request *request = find_unasked(view, row);
+
+	return request &&
+	       (request->events->pmu->kind == PMU_TOOL || row->status >= COUNT_UNSUPPORTED);
 }
 
 const struct count *view_beside(const struct view *view, const struct count *row)

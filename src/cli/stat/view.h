@@ -21,6 +21,8 @@ struct view {
 	bool has_header;
 };
 
+bool view_is_unasked_time(const struct view *view, const struct count *row);
+
 /* True for a time that nobody asked for, and for an event that nobody did and that failed. */
 bool view_omits(const struct view *view, const struct count *row);
 

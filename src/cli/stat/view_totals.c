@@ -86,7 +86,7 @@ static void add_lines(struct lines *lines, enum count_kind kind)
 			continue;
 		if (!view_omits(lines->view, row))
 			add_line(lines, row);
-		else if (!count_status_has_value(row->status) && !row->pmu)
+		else if (!row->pmu && !view_is_unasked_time(lines->view, row))
 			footnotes_add_absent(lines->footnotes, row);
 	}
 }
