@@ -321,8 +321,8 @@ enum pmuinfo_status sql_warnings(struct sql *sql, void (*warn)(void *context, co
 	static const char text[] =
 		"SELECT iif(name = 'notice', description, iif(name = 'skipped', 'skipped ', '') || "
 		"description || ': ' || value) FROM main.stats WHERE value > 0";
-	/* In a saved database, `stats` could be any view. */
-	const struct sql_limits limits = { 10 * NS_PER_S, 64 * MIB };
+	/* In a saved database, a column of `stats` could be any expression. */
+	const struct sql_limits limits = { 10 * NS_PER_S, 64 * MIB, .uses_worker = true };
 	struct table warnings;
 	enum pmuinfo_status status = sql_query(sql, text, limits, &warnings, err);
 

@@ -4,6 +4,15 @@
 /* As much as SQLite allocates at once. */
 #define MAX_SAVED_BYTES ((size_t)INT32_MAX - 256)
 
+/* A view in a table's place could run for hours where we read it. */
+static void expect_tables(struct sql *sql)
+{
+	for (size_t i = 0; i < N_TABLES && !sql->failure; i++)
+		database_succeeded(
+			sql, sqlite3_table_column_metadata(sql->db, "main", schema_tables[i].name,
+							   NULL, NULL, NULL, NULL, NULL, NULL));
+}
+
 /* Selecting from each table proves that it is there. `events` is made anew, as we add its rows. */
 static void adopt(struct sql *sql, unsigned char *bytes, size_t size)
 {
@@ -25,6 +34,7 @@ static void adopt(struct sql *sql, unsigned char *bytes, size_t size)
 		database_execute(sql, text.data);
 	buffer_free(&text);
 	database_create(sql, &schema_tables[TABLE_EVENTS]);
+	expect_tables(sql);
 }
 
 /* Into SQLite's memory, so that it is not held twice. The caller frees *bytes either way. */

@@ -232,6 +232,12 @@ class SavedDatabase(Case):
         self.assertIn("cannot be changed", self.error("delete from slice", "t.sqlite"))
         self.assertIn("is a database", self.error("select 1", "t.json", "t.sqlite"))
 
+    def test_a_view_cannot_stand_in_for_a_table(self):
+        self.pmuinfo("convert", "t.json", "-o", "t.sqlite")
+        with contextlib.closing(sqlite3.connect(self.dir / "t.sqlite")) as database:
+            database.executescript("drop table file; create view file as select 1")
+        self.assertRegex(self.error("select 1", "t.sqlite"), "is no database.*file")
+
     def test_other_databases_are_refused(self):
         path = self.write("other.db", b"")
         with contextlib.closing(sqlite3.connect(path)) as database:
