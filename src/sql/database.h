@@ -25,7 +25,8 @@ struct sql {
 	int failure; /* SQLite's code for the first step of loading that failed */
 	struct sql_catalog_source catalog;
 	bool has_events;
-	int64_t n_user_pages; /* that limited queries have added */
+	bool was_read[N_TABLES]; /* by the last query */
+	int64_t n_user_pages;	 /* that limited queries have added */
 };
 
 /*

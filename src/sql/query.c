@@ -16,7 +16,6 @@ struct query {
 	sqlite3_stmt *statement; /* the one at hand */
 	const char *rest;	 /* the text after it */
 	bool is_rehearsed;	 /* with all up to the next that only reads */
-	bool reads_events;
 	const char *refusal;
 	uint64_t result_bytes;
 	int64_t n_our_pages;
@@ -28,8 +27,9 @@ static int authorize(void *context, int action, const char *first, const char *s
 	const char *refusal = rules_find_refusal(action, first, second);
 	struct query *query = context;
 
-	if (action == SQLITE_READ && text_equal_nocase(text_or_empty(first), "events"))
-		query->reads_events = true;
+	for (size_t i = 0; action == SQLITE_READ && i < N_TABLES; i++)
+		query->sql->was_read[i] |=
+			text_equal_nocase(text_or_empty(first), schema_tables[i].name);
 	query->refusal = query->refusal ?: refusal;
 	return refusal ? SQLITE_DENY : SQLITE_OK;
 }
@@ -202,7 +202,7 @@ static enum pmuinfo_status prepare_next(struct query *query, struct pmuinfo_erro
 		if (code)
 			return explain(query, code, err);
 	}
-	if (query->reads_events && !query->sql->has_events) {
+	if (query->sql->was_read[TABLE_EVENTS] && !query->sql->has_events) {
 		guard(query, false);
 		status = database_need_events(query->sql, err);
 		guard(query, true);
@@ -306,6 +306,7 @@ enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limi
 	enum pmuinfo_status status;
 
 	*out = (struct table){ 0 };
+	memset(sql->was_read, 0, sizeof(sql->was_read));
 	query.start_ns = host_clock_ns(&query.host);
 	guard(&query, true);
 	status = run_statements(&query, out, err);
@@ -331,6 +332,41 @@ enum pmuinfo_status sql_warnings(struct sql *sql, void (*warn)(void *context, co
 			warn(context, cell->text);
 	table_free(&warnings);
 	return status;
+}
+
+static bool has_rows(struct sql *sql, enum schema_id table)
+{
+	sqlite3_stmt *statement = NULL;
+	char text[64];
+	bool is_empty;
+
+	snprintf(text, sizeof(text), "SELECT 1 FROM main.%s", schema_tables[table].name);
+	is_empty = sqlite3_prepare_v2(sql->db, text, -1, &statement, NULL) == SQLITE_OK &&
+		   sqlite3_step(statement) == SQLITE_DONE;
+	sqlite3_finalize(statement);
+	return !is_empty;
+}
+
+bool sql_missed_the_data(struct sql *sql, struct buffer *empty, struct buffer *filled)
+{
+	/* The others only describe these, and are often empty or never are. */
+	static const enum schema_id data_tables[] = {
+		TABLE_SLICE,  TABLE_COUNTER,	TABLE_PERF_SAMPLE, TABLE_PROFILE_SAMPLE,
+		TABLE_COUNTS, TABLE_COMPARISON, TABLE_HEAP,	   TABLE_LOG,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(data_tables); i++) {
+		enum schema_id table = data_tables[i];
+		bool is_filled = has_rows(sql, table);
+
+		if (is_filled && sql->was_read[table])
+			return false;
+		if (is_filled || sql->was_read[table]) {
+			buffer_separate(is_filled ? filled : empty, ", ");
+			buffer_add_text(is_filled ? filled : empty, schema_tables[table].name);
+		}
+	}
+	return empty->length;
 }
 
 enum pmuinfo_status sql_describe(struct sql *sql, struct table *out, struct pmuinfo_error *err)

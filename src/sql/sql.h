@@ -49,6 +49,12 @@ struct sql_limits {
 enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limits limits,
 			      struct table *out, struct pmuinfo_error *err);
 
+/*
+ * True if the last query read tables of measurements, and all were empty. `empty` then lists those,
+ * and `filled` the ones that have rows. Free both either way.
+ */
+bool sql_missed_the_data(struct sql *sql, struct buffer *empty, struct buffer *filled);
+
 /* Tells of each loss or doubt that the table `stats` holds. */
 enum pmuinfo_status sql_warnings(struct sql *sql, void (*warn)(void *context, const char *text),
 				 void *context, struct pmuinfo_error *err);

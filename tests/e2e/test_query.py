@@ -137,6 +137,17 @@ class Query(Case):
                          [("0x2",)])
         self.assertIn(("file", "id, name"), [row[:2] for row in self.rows("--schema")])
 
+    def test_a_query_of_empty_tables_says_where_the_data_is(self):
+        def note(*args):
+            return self.pmuinfo("query", "--format", "csv", *args).stderr
+
+        count = "select count(*) from perf_sample"
+        self.assertIn("nothing in perf_sample; no file was named", note(count))
+        self.assertIn("nothing in perf_sample; the data is in slice, counter",
+                      note(count + " s join thread t on s.utid = t.utid", "t.json"))
+        self.assertEqual(note(count + " union select count(*) from slice", "t.json"), "")
+        self.assertEqual(note("--schema") + note("select count(*) from events"), "")
+
     def test_the_timeout_stops_one_call_of_a_function(self):
         self.assertIn("longer than its limit",
                       self.error("--timeout", "0.1", f"select {ENDLESS_CALL}"))

@@ -93,6 +93,23 @@ static enum pmuinfo_status answer(struct job *job, struct pmuinfo_error *err)
 			 &job->result, err);
 }
 
+/* A count or a sum over the wrong table looks like an answer. True if it said so. */
+static bool note_empty_tables(const struct job *job)
+{
+	struct buffer empty = { 0 }, filled = { 0 };
+	bool missed = job->sql && sql_missed_the_data(job->sql, &empty, &filled);
+
+	if (missed)
+		message_note("there is nothing in %s; %s%s", buffer_text(&empty),
+			     !job->files.count ? "no file was named"
+			     : filled.length   ? "the data is in "
+					       : "the files hold no measurements",
+			     buffer_text(&filled));
+	buffer_free(&empty);
+	buffer_free(&filled);
+	return missed;
+}
+
 static enum pmuinfo_status show(const struct job *job, struct output *output,
 				struct pmuinfo_error *err)
 {
@@ -102,7 +119,8 @@ static enum pmuinfo_status show(const struct job *job, struct output *output,
 		status = output_table(output, &job->result, err);
 	if (!status)
 		status = output_commit(output, err);
-	if (!status && output->format == FORMAT_TEXT && !table_n_rows(&job->result))
+	if (!status && !note_empty_tables(job) && output->format == FORMAT_TEXT &&
+	    !table_n_rows(&job->result))
 		message_note("no rows%s",
 			     job->sql && !job->files.count ? "; no file was named" : "");
 	return status;
