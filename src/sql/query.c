@@ -188,6 +188,16 @@ static enum pmuinfo_status collect(void *context, struct table *out, struct pmui
 	return table_failed(out) ? error_no_memory(err) : PMUINFO_OK;
 }
 
+/* The authorizer is not told of a table that is read only for the columns that a join shares. */
+static bool may_read_events(const struct query *query)
+{
+	const char *text = query->statement ? sqlite3_sql(query->statement) : "";
+
+	return query->sql->was_read[TABLE_EVENTS] ||
+	       (text_find_nocase(text, "events") &&
+		(text_find_nocase(text, "using") || text_find_nocase(text, "natural")));
+}
+
 /* Replaces the statement at hand with the next, which is NULL after the last. */
 static enum pmuinfo_status prepare_next(struct query *query, struct pmuinfo_error *err)
 {
@@ -202,7 +212,7 @@ static enum pmuinfo_status prepare_next(struct query *query, struct pmuinfo_erro
 		if (code)
 			return explain(query, code, err);
 	}
-	if (query->sql->was_read[TABLE_EVENTS] && !query->sql->has_events) {
+	if (!query->sql->has_events && may_read_events(query)) {
 		guard(query, false);
 		status = database_need_events(query->sql, err);
 		guard(query, true);

@@ -148,6 +148,11 @@ class Query(Case):
         self.assertEqual(note(count + " union select count(*) from slice", "t.json"), "")
         self.assertEqual(note("--schema") + note("select count(*) from events"), "")
 
+    def test_the_catalog_is_loaded_for_a_join_alone(self):
+        for join in "join events using (event)", "natural join events":
+            sql = f"select count(*) > 0 from (select 'task-clock' event) {join}"
+            self.assertEqual(self.rows(sql), [(1,)])
+
     def test_the_timeout_stops_one_call_of_a_function(self):
         self.assertIn("longer than its limit",
                       self.error("--timeout", "0.1", f"select {ENDLESS_CALL}"))
