@@ -103,8 +103,7 @@ struct engine {
 	struct member tracker;
 	bool counts_lost;
 
-	/* Of passes that are closed: one disabled descriptor of each event that is slow to close.
-	 */
+	/* From earlier passes: one disabled descriptor of each event that is slow to close. */
 	struct idset kept_fds;
 	struct hashmap kept_events; /* a set of their types and configs */
 	bool keeps_tracepoint;

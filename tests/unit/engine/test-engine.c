@@ -401,6 +401,21 @@ static void too_few_descriptors_fail_the_whole_and_say_how_many(void **state)
 	assert_int_equal(fake_kernel_count_fds(rig->kernel), 0);
 }
 
+static void reruns_keep_one_descriptor_of_each_software_event(void **state)
+{
+	struct rig *rig = boot(state, "zen4", "{cycles,page-faults},task-clock,page-faults:u");
+
+	for (uint64_t ms = 1; ms <= 3; ms++) {
+		start(rig);
+		run(rig, 0, ms);
+		assert_tally(total(rig, 0), COUNT_COUNTED, CYCLES(ms));
+		assert_tally(total(rig, 1), COUNT_COUNTED, ms * FAKE_SOFTWARE_EVENTS_PER_MS);
+		assert_tally(total(rig, 2), COUNT_COUNTED, ms * MS);
+		engine_close_for_rerun(rig->engine);
+		assert_int_equal(fake_kernel_count_fds(rig->kernel), 2);
+	}
+}
+
 static void threads_that_are_named_twice_count_once(void **state)
 {
 	struct rig *rig = boot(state, "zen4", "cycles");
@@ -507,6 +522,7 @@ int main(void)
 		rig_test(the_unprivileged_get_user_mode_and_no_false_zero),
 		rig_test(each_kind_of_refusal_has_its_own_cause),
 		rig_test(too_few_descriptors_fail_the_whole_and_say_how_many),
+		rig_test(reruns_keep_one_descriptor_of_each_software_event),
 		rig_test(threads_that_are_named_twice_count_once),
 		rig_test(a_thread_that_missed_its_turn_leaves_the_process_an_estimate),
 		rig_test(an_interval_too_short_for_a_turn_has_no_value),
