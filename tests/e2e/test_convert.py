@@ -109,7 +109,7 @@ class Pprof(ConvertCase):
 
     def test_unknown_fields_are_passed_over(self):
         unknown = b"\xa0\x01\x05" + b"\xa9\x01" + bytes(8) + b"\xb2\x01\x01x" + b"\xbd\x01" + bytes(4)
-        self.assertEqual(self.convert(SMALL + unknown, "folded").stdout, "f 5\n")
+        self.assertEqual(self.convert(SMALL + unknown, "folded").stdout, "f 5\n[values: cycles in count] 0\n")
 
     def test_text_that_is_not_utf8_has_no_json_form(self):
         result = self.convert(SMALL.replace(b"\x01k", b"\x01\xff"), "pprof-json", status=2)
@@ -192,7 +192,7 @@ class Folded(ConvertCase):
 
     def test_names_cannot_break_the_format(self):
         profile = profiles.make([(["<[u8; 4]>::f", "a\nb 9"], [1])])
-        self.assertEqual(self.convert(profile, "folded").stdout, "<[u8: 4]>::f;a\\x0ab 9 1\n")
+        self.assertEqual(self.convert(profile, "folded").stdout, "<[u8: 4]>::f;a\\x0ab 9 1\n[values: cycles in count] 0\n")
 
     def test_a_warning_survives_the_trip(self):
         folded = self.convert(profiles.make([(["f"], [1])], comment=["warning: 3 lost"]), "folded")

@@ -127,7 +127,7 @@ class SystemView(support.TestCase):
     def test_with_no_elf_leaks_are_told_apart_by_address(self):
         self.write("t.svdat", stream((1, ALLOC, 8, 5, 0x40, 0x90), (2, ALLOC, 16, 7, 0x50, 0x90)))
         self.assertEqual(self.pmuinfo("convert", "t.svdat", "--format", "folded").stdout,
-                         "0x90;0x40 5\n0x90;0x50 7\n")
+                         "0x90;0x40 5\n0x90;0x50 7\n[values: inuse_space in bytes] 0\n")
 
     def test_cores_are_not_named_after_the_first_file(self):
         paths = [self.write(f"cpu{core}.svdat", stream((5, 11))) for core in range(2)]

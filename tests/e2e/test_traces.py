@@ -225,7 +225,8 @@ class Report(TraceTest):
     def test_slices_as_stacks(self):
         self.write("a.json", chrome(*NESTED))
         folded = self.pmuinfo("convert", "a.json", "--format", "folded").stdout
-        self.assertEqual(sorted(folded.splitlines()), ["outer 2750", "outer;inner 1250"])
+        self.assertEqual(folded.splitlines(),
+                         ["outer 2750", "outer;inner 1250", "[values: wall in nanoseconds] 0"])
         self.assertRegex(self.pmuinfo("report", "--tree", "a.json").stdout, "outer\n.*└ inner")
         self.assertIn("outer", self.pmuinfo("report", "a.json", "--format", "html").stdout)
 

@@ -1,6 +1,7 @@
 /*
  * Folded stacks, as flame graph tools take them: "main;sort;compare 42" on each line. They have
- * no place for remarks, so a warning is a stack of its own with the value 0.
+ * no place for remarks, so a remark is a stack of its own with the value 0: each warning, and,
+ * unless the values are numbers of samples, "[values: EVENT in UNIT]".
  */
 #ifndef PMUINFO_FORMAT_FOLDED_FOLDED_H
 #define PMUINFO_FORMAT_FOLDED_FOLDED_H
@@ -9,6 +10,9 @@
 
 #include "codec/input.h"
 #include "model/profile_sites.h"
+
+#define FOLDED_VALUES "[values: "
+#define FOLDED_UNIT " in "
 
 #define FOLDED_MAX_LINE_BYTES (16 * MIB)
 

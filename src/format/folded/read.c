@@ -14,6 +14,7 @@ struct reader {
 	ARRAY(uint32_t) stack;
 	size_t n_stacks;
 	size_t n_with_two_counts;
+	bool has_type;
 };
 
 static enum pmuinfo_status read_line(struct reader *reader, struct pmuinfo_error *err)
@@ -90,6 +91,29 @@ static bool push_frame(struct reader *reader, const char *name)
 	       array_append(&reader->stack, location);
 }
 
+/* `remark` is "EVENT in UNIT". Files that were joined repeat it. */
+static enum pmuinfo_status set_type(struct reader *reader, char *remark, struct pmuinfo_error *err)
+{
+	struct profile *profile = reader->profile;
+	struct profile_type *type = profile->types.items;
+	char *unit = strstr(remark, FOLDED_UNIT);
+	uint32_t name_text, unit_text;
+
+	if (!unit || !type)
+		return profile_status(profile, err);
+	*unit = '\0';
+	name_text = profile_add_text(profile, remark);
+	unit_text = profile_add_text(profile, unit + strlen(FOLDED_UNIT));
+	if (reader->has_type && (type->name != name_text || type->unit != unit_text))
+		return error_set(err, PMUINFO_ERR_FORMAT, 0,
+				 "the values are of '%.80s' here, and of '%.80s' before", remark,
+				 profile_type_name(profile, 0));
+	type->name = name_text;
+	type->unit = unit_text;
+	reader->has_type = true;
+	return profile_status(profile, err);
+}
+
 static enum pmuinfo_status add_stack(struct reader *reader, char *stack, int64_t value,
 				     struct pmuinfo_error *err)
 {
@@ -101,6 +125,10 @@ static enum pmuinfo_status add_stack(struct reader *reader, char *stack, int64_t
 	if (!value && text_after(stack, "[" PROFILE_WARNING) && text_ends_with(stack, "]")) {
 		profile_add_comment(profile, "%.*s", (int)length - 2, stack + 1);
 		return profile_status(profile, err);
+	}
+	if (!value && text_after(stack, FOLDED_VALUES) && text_ends_with(stack, "]")) {
+		stack[length - 1] = '\0';
+		return set_type(reader, stack + strlen(FOLDED_VALUES), err);
 	}
 	reader->stack.count = 0;
 	do {

@@ -14,6 +14,24 @@ static void add_frame(struct buffer *line, const char *name)
 			line->data[i] = ':';
 }
 
+static bool write_type(const struct profile *profile, uint32_t type, FILE *stream)
+{
+	const char *name = profile_type_name(profile, type),
+		   *unit = profile_type_unit(profile, type);
+	struct buffer line = { 0 };
+	bool ok;
+
+	if (text_equal(name, "samples"))
+		return true;
+	add_frame(&line, name);
+	add_frame(&line, FOLDED_UNIT);
+	add_frame(&line, unit);
+	fprintf(stream, FOLDED_VALUES "%s] 0\n", buffer_text(&line));
+	ok = !line.failed;
+	buffer_free(&line);
+	return ok;
+}
+
 static bool write_warnings(const struct profile *profile, FILE *stream)
 {
 	struct buffer line = { 0 };
@@ -71,7 +89,8 @@ enum pmuinfo_status folded_write(const struct profile *profile, uint32_t type,
 
 	options.grouping.by_name = true;
 	status = call_tree_build(&tree, profile, &options, err);
-	if (!status && !(write_stacks(&tree, stream) && write_warnings(profile, stream)))
+	if (!status && !(write_stacks(&tree, stream) && write_type(profile, type, stream) &&
+			 write_warnings(profile, stream)))
 		status = error_no_memory(err);
 	call_tree_release(&tree);
 	return status;

@@ -43,6 +43,7 @@ static const char *stacks_of(const char *event)
 	assert_true(profile_find_type(&profile, event, &type));
 	assert_int_equal(folded_write(&profile, type, &(struct grouping){ 0 }, stream, NULL), 0);
 	fclose(stream);
+	*strstr(folded, FOLDED_VALUES) = '\0';
 	return folded;
 }
 
