@@ -9,11 +9,13 @@
 #include "base/nearest.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/from_perf.h"
 #include "host/sysfs.h"
 
-static enum pmuinfo_status unknown_option(const struct command *command, const char *option,
+static enum pmuinfo_status unknown_option(const struct args *args, const char *option,
 					  size_t length, struct pmuinfo_error *err)
 {
+	const struct command *command = args->command;
 	char wanted[NEAREST_NAME_SIZE], name[NEAREST_NAME_SIZE];
 	struct nearest nearest = { .wanted = wanted };
 	const struct option_group *group;
@@ -26,9 +28,20 @@ static enum pmuinfo_status unknown_option(const struct command *command, const c
 		}
 	}
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "%s has no option '%s'", command->name, wanted);
-	if (!nearest_hint(&nearest, err))
+	if (args->operands.count > 1 && text_equal(args->operands.items[0], "prepare"))
+		error_hint(err, "put -- before '%s', to keep its options apart",
+			   args->operands.items[1]);
+	else if (!from_perf_hint_option(command->name, wanted, err) && !nearest_hint(&nearest, err))
 		error_hint(err, "see 'pmuinfo %s --help'", command->name);
 	return PMUINFO_ERR_INVALID;
+}
+
+static bool is_choice(const struct option_spec *spec, const char *word)
+{
+	for (const char *const *choice = spec->choices; choice && *choice; choice++)
+		if (text_equal(*choice, word))
+			return true;
+	return false;
 }
 
 /* `value` is what was attached to the option, or NULL. *next is the word after it. */
@@ -45,9 +58,17 @@ static enum pmuinfo_status add_option(struct args *args, const struct option_spe
 					 spec->name, spec->value);
 		(*next)++;
 	}
-	if (!array_append(&args->options, (struct given_option){ spec, value }))
-		return error_no_memory(err);
-	return PMUINFO_OK;
+	if (spec->value_optional && !value && is_choice(spec, **next)) {
+		error_fill(err, PMUINFO_ERR_INVALID, 0, "'%s' after --%s is not taken as its value",
+			   **next, spec->name);
+		error_hint(err, "write --%s=%s, or put -- between them", spec->name, **next);
+		return PMUINFO_ERR_INVALID;
+	}
+	if (spec->gives_operand
+		    ? array_append(&args->operands, value)
+		    : array_append(&args->options, (struct given_option){ spec, value }))
+		return PMUINFO_OK;
+	return error_no_memory(err);
 }
 
 static enum pmuinfo_status parse_long(struct args *args, const char *word, const char *const **next,
@@ -58,7 +79,7 @@ static enum pmuinfo_status parse_long(struct args *args, const char *word, const
 		command_find_option(args->command, word + 2, length - 2, 0);
 
 	if (!spec)
-		return unknown_option(args->command, word, length, err);
+		return unknown_option(args, word, length, err);
 	return add_option(args, spec, word[length] ? word + length + 1 : NULL, next, err);
 }
 
@@ -71,7 +92,7 @@ static enum pmuinfo_status parse_letters(struct args *args, const char *word,
 		enum pmuinfo_status status;
 
 		if (!spec)
-			return unknown_option(args->command, (char[]){ '-', *letter }, 2, err);
+			return unknown_option(args, (char[]){ '-', *letter }, 2, err);
 		status = add_option(args, spec, spec->value && letter[1] ? letter + 1 : NULL, next,
 				    err);
 		if (status || spec->value)
@@ -191,10 +212,16 @@ enum pmuinfo_status args_duration(const struct args *args, const char *name, uin
 	return PMUINFO_OK;
 }
 
-enum pmuinfo_status args_choice(const struct args *args, const char *name,
-				const char *const *choices, int *out, struct pmuinfo_error *err)
+const char *const *args_choices(const struct args *args, const char *name)
+{
+	return command_find_option(args->command, name, strlen(name), 0)->choices;
+}
+
+enum pmuinfo_status args_choice(const struct args *args, const char *name, int *out,
+				struct pmuinfo_error *err)
 {
 	const char *text = args_value(args, name);
+	const char *const *choices = args_choices(args, name);
 	struct buffer list = { 0 };
 
 	if (!text)

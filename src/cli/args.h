@@ -47,9 +47,11 @@ enum pmuinfo_status args_uint(const struct args *args, const char *name, uint64_
 /* A bare number is in units of unit_ns. */
 enum pmuinfo_status args_duration(const struct args *args, const char *name, uint64_t unit_ns,
 				  uint64_t *out_ns, struct pmuinfo_error *err);
-/* The value's index among `choices`, which ends in NULL. */
-enum pmuinfo_status args_choice(const struct args *args, const char *name,
-				const char *const *choices, int *out, struct pmuinfo_error *err);
+/* The words that an option takes, ending in NULL. */
+const char *const *args_choices(const struct args *args, const char *name);
+/* The value's index among them. */
+enum pmuinfo_status args_choice(const struct args *args, const char *name, int *out,
+				struct pmuinfo_error *err);
 
 /* Fails if more than one of the named options was given. The names end in NULL. */
 enum pmuinfo_status args_exclusive(const struct args *args, struct pmuinfo_error *err, ...)

@@ -12,8 +12,12 @@ struct option_spec {
 	char letter;	   /* 0 for none */
 	const char *value; /* what it takes, such as "FILE"; NULL for a flag */
 	const char *help;
-	bool value_optional; /* a value can only be attached, as in --simulate=auto */
+	bool value_optional;	    /* a value can only be attached, as in --simulate=auto */
+	const char *const *choices; /* the words that it takes, if it has such; ends in NULL */
+	bool gives_operand;	    /* its value counts as one, as that of perf's -i FILE */
 };
+
+#define CHOICES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* Commands share a group to share its options, and the code that reads them. */
 struct option_group {
@@ -37,6 +41,8 @@ struct command {
 
 	/* Wraps a command as env(1) does: options end at the first operand, and failure is 125. */
 	bool wraps;
+	/* Its operands are files, which -o must not replace. */
+	bool reads_files;
 };
 
 enum exit_status {

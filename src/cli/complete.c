@@ -1,8 +1,12 @@
 #include "cli/complete.h"
 
+#include <glob.h>
+#include <limits.h>
+
 #include "base/intern.h"
 #include "base/text.h"
 #include "catalog/db/db.h"
+#include "catalog/db/index.h"
 #include "catalog/walk.h"
 #include "cli/metrics/library.h"
 #include "cli/output.h"
@@ -10,6 +14,7 @@
 struct completion {
 	const struct command *command;
 	const char *model;
+	bool removes; /* import --remove */
 	const char *word;
 	size_t kept; /* the bytes of the word before what is being completed: "--event=cycles," */
 	struct host host;
@@ -98,8 +103,16 @@ static void offer_events(struct completion *completion)
 	keep_earlier_members(completion);
 	if (open_catalog(completion, completion->model))
 		catalog_search(completion->catalog, NULL, &rows, NULL);
-	array_for_each(row, &rows)
-		offer(completion, row->leaf->name, NULL);
+	array_for_each(row, &rows) {
+		char name[CATALOG_MAX_NAME_BYTES], *colon;
+
+		/* A unit mask may follow a dot as well as libpfm's colon. */
+		snprintf(name, sizeof(name), "%s", row->leaf->name);
+		colon = row->leaf->umask ? strchr(name, ':') : NULL;
+		if (colon && strchr(completion->word + completion->kept, '.'))
+			*colon = '.';
+		offer(completion, name, NULL);
+	}
 	array_free(&rows);
 }
 
@@ -129,8 +142,49 @@ static void offer_models(struct completion *completion)
 	db_free(db);
 }
 
+static void offer_analyses_in(struct completion *completion, const char *catalog)
+{
+	char pattern[PATH_MAX];
+	glob_t found;
+
+	snprintf(pattern, sizeof(pattern), "%s/analyses/*.sql", text_or_empty(catalog));
+	if (!catalog || glob(pattern, 0, NULL, &found))
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		*strrchr(found.gl_pathv[i], '.') = '\0';
+		offer(completion, text_file_name(found.gl_pathv[i]), NULL);
+	}
+	globfree(&found);
+}
+
+static void offer_analyses(struct completion *completion)
+{
+	struct db *db = NULL;
+
+	if (db_new(NULL, NULL, &db, NULL))
+		return;
+	offer_analyses_in(completion, db_user_dir(db));
+	offer_analyses_in(completion, db_data_dir(db));
+	db_free(db);
+}
+
+static void offer_imports(struct completion *completion)
+{
+	struct db_index index = { 0 };
+	struct db *db = NULL;
+
+	if (!db_new(NULL, NULL, &db, NULL) && db_user_dir(db) &&
+	    !db_index_read(db_user_dir(db), &index, NULL))
+		array_for_each(import, &index)
+			offer(completion, import->name, import->path);
+	db_index_free(&index);
+	db_free(db);
+}
+
 static void offer_values(struct completion *completion, const struct option_spec *spec)
 {
+	for (const char *const *choice = spec->choices; choice && *choice; choice++)
+		offer(completion, *choice, NULL);
 	if (text_equal(spec->value, "EVENTS"))
 		offer_events(completion);
 	else if (text_equal(spec->value, "METRICS"))
@@ -139,6 +193,8 @@ static void offer_values(struct completion *completion, const struct option_spec
 		offer_models(completion);
 	else if (text_equal(spec->name, "format"))
 		offer_formats(completion);
+	else if (text_equal(spec->name, "analysis"))
+		offer_analyses(completion);
 }
 
 static void offer_operands(struct completion *completion, size_t n_earlier)
@@ -149,6 +205,8 @@ static void offer_operands(struct completion *completion, size_t n_earlier)
 		offer_events(completion);
 	if (text_equal(name, "show"))
 		offer_metrics(completion);
+	if (completion->removes)
+		offer_imports(completion);
 	if (text_equal(name, "ctl"))
 		offer_each(completion,
 			   n_earlier ? "stat record"
@@ -177,6 +235,7 @@ static void complete_command_line(struct completion *completion, const char *con
 		spec = awaiting ? awaiting : option_in(completion->command, *words);
 		if (spec && text_equal(spec->name, "model"))
 			completion->model = awaiting ? *words : value;
+		completion->removes |= spec && text_equal(spec->name, "remove");
 		if (!spec && n_operands && text_equal(completion->command->name, "ctl") &&
 		    command_find(*words)) {
 			completion->command = command_find(*words);

@@ -5,6 +5,7 @@
 #include "base/nearest.h"
 #include "base/text.h"
 #include "cli/complete.h"
+#include "cli/from_perf.h"
 #include "cli/help.h"
 #include "cli/message.h"
 #include "host/descriptors.h"
@@ -30,7 +31,7 @@ static enum pmuinfo_status find_command(const char *name, const struct command *
 	for (const struct command *const *command = commands; *command; command++)
 		nearest_offer(&nearest, (*command)->name);
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "there is no command '%s'", name);
-	if (!nearest_hint(&nearest, err))
+	if (!from_perf_hint_command(name, err) && !nearest_hint(&nearest, err))
 		error_hint(err, "see 'pmuinfo --help'");
 	return PMUINFO_ERR_INVALID;
 }

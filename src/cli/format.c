@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+/* What people may expect to work. A name that ends in ".log" or ".1" promises no format. */
+#define FOREIGN_EXTENSIONS                                                                       \
+	".svg .png .jpg .pdf .htm .xls .xlsx .ods .tsv .cvs .xml .yaml .yml .jsonl .c .hpp .db " \
+	".parquet .pb .gz .zst .zip"
+
 #define ROW(id, name, extensions, binary, ...) { name, extensions, binary },
 
 static const struct {
@@ -40,10 +45,9 @@ static size_t find_by_name(const char *name)
 	return i;
 }
 
-/* Where the path has one of the format's extensions, or NULL. */
-static const char *match_extension(size_t format, const char *path)
+/* Where the path has one of the listed extensions, or NULL. */
+static const char *match_extension(const char *extension, const char *path)
 {
-	const char *extension = formats[format].extensions;
 	size_t path_length = strlen(path);
 
 	while (*extension) {
@@ -63,7 +67,7 @@ static const char *find_extension(const char *path, size_t *out)
 	const char *longest = NULL;
 
 	for (size_t i = 0; path && i < N_FORMATS; i++) {
-		const char *extension = match_extension(i, path);
+		const char *extension = match_extension(formats[i].extensions, path);
 
 		if (extension && (!longest || extension < longest)) {
 			longest = extension;
@@ -78,6 +82,11 @@ const char *format_extension_of(const char *path)
 	size_t format;
 
 	return find_extension(path, &format);
+}
+
+bool format_is_foreign(const char *path)
+{
+	return path && !format_extension_of(path) && match_extension(FOREIGN_EXTENSIONS, path);
 }
 
 static size_t find_by_path(const char *path, size_t fallback)
@@ -104,7 +113,8 @@ enum pmuinfo_status format_choose(const char *name, const char *path, enum forma
 		error_fill(err, PMUINFO_ERR_INVALID, 0, "this result cannot be written as %s",
 			   formats[found].name);
 	format_list(allowed, &choices);
-	error_hint(err, "--format takes %s", buffer_text(&choices));
+	error_hint(err, "%s--format takes %s",
+		   name || path ? "" : "-o names the file to write, and ", buffer_text(&choices));
 	buffer_free(&choices);
 	return PMUINFO_ERR_INVALID;
 }

@@ -27,6 +27,9 @@ bool format_is_binary(enum format format);
 /* Where the path's extension starts, if it is that of a format, as ".pb.gz" is; or NULL. */
 const char *format_extension_of(const char *path);
 
+/* Whether the path, which may be NULL, is named for a format that is none of these. */
+bool format_is_foreign(const char *path);
+
 /* Adds the names of a set of formats, with commas. */
 void format_list(uint64_t set, struct buffer *out);
 

@@ -61,7 +61,7 @@ static enum pmuinfo_status refuse(struct input *input, size_t size, struct pmuin
 	}
 	error_fill(err, PMUINFO_ERR_FORMAT, 0, "'%s' is in no format that can be read",
 		   input_name(input));
-	error_hint(err, "these can: %s", buffer_text(&names));
+	error_hint(err, "these can: %s; not the lines of stat -x or -j", buffer_text(&names));
 	buffer_free(&names);
 	return PMUINFO_ERR_FORMAT;
 }

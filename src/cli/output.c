@@ -1,5 +1,8 @@
 #include "cli/output.h"
 
+#include <sys/stat.h>
+
+#include "base/text.h"
 #include "cli/message.h"
 #include "format/table/writer.h"
 
@@ -8,16 +11,56 @@ static const char *value_if_accepted(const struct args *args, const char *name)
 	return args_accepts(args, name) ? args_value(args, name) : NULL;
 }
 
+static bool is_same_file(const struct stat *file, const char *path)
+{
+	struct stat other;
+
+	return stat(path, &other) == 0 && other.st_dev == file->st_dev &&
+	       other.st_ino == file->st_ino;
+}
+
+static bool names_input(const struct option_spec *spec)
+{
+	return !text_equal(spec->name, "output") &&
+	       (text_equal(spec->value, "FILE") || text_equal(spec->name, "base"));
+}
+
+static bool is_an_input(const char *path, const struct args *args)
+{
+	struct stat file;
+
+	if (!args->command->reads_files || !path || text_equal(path, "-") ||
+	    stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+		return false;
+	array_for_each(operand, &args->operands)
+		if (is_same_file(&file, *operand))
+			return true;
+	array_for_each(given, &args->options)
+		if (names_input(given->spec) && is_same_file(&file, given->value))
+			return true;
+	return false;
+}
+
 enum pmuinfo_status output_choose(struct output *output, const struct args *args,
 				  enum format fallback, struct pmuinfo_error *err)
 {
+	const char *format = value_if_accepted(args, "format");
+	enum pmuinfo_status status;
+
 	*output = (struct output){
 		.path = value_if_accepted(args, "output"),
 		.columns = value_if_accepted(args, "columns"),
 		.to_stderr = args->command->wraps,
 	};
-	return format_choose(value_if_accepted(args, "format"), output->path, fallback,
-			     args->command->formats ?: BIT(fallback), &output->format, err);
+	if (is_an_input(output->path, args))
+		return error_set(err, PMUINFO_ERR_INVALID, 0,
+				 "'%s' is an input, and the result would replace it", output->path);
+	status = format_choose(format, output->path, fallback,
+			       args->command->formats ?: BIT(fallback), &output->format, err);
+	if (!status && !format && format_is_foreign(output->path))
+		message_warn("'%s' will be written as %s, whatever its name says; see --format",
+			     output->path, format_name(output->format));
+	return status;
 }
 
 enum pmuinfo_status output_open(struct output *output, unsigned int flags,
@@ -56,7 +99,7 @@ static enum pmuinfo_status write_picked_text(struct output *output, const struct
 	for (size_t row = 0; columns && cells && row < table_n_rows(table); row++) {
 		for (size_t i = 0; i < picked.n_columns; i++) {
 			columns[i] = table->columns[layout->picked.items[i]];
-			columns[i].flags &= ~(unsigned int)COLUMN_OPTIONAL;
+			columns[i].flags &= ~(unsigned int)(COLUMN_OPTIONAL | COLUMN_SPARE);
 			cells[i] = table_row(table, row)[layout->picked.items[i]];
 		}
 		table_add_row(&picked, cells);

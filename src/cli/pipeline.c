@@ -200,7 +200,7 @@ static enum pmuinfo_status run(struct pipeline *pipeline,
 				     output->format == FORMAT_PERF_DATA ? OUTFILE_PRIVATE : 0, err);
 	if (status)
 		return status;
-	pipeline->inputs.quiet = output->format == FORMAT_TEXT && !output->path;
+	pipeline->inputs.quiet = output->format == FORMAT_TEXT && !output->path && !output->columns;
 	status = make_result(pipeline, err);
 	if (!status)
 		status = output_commit(output, err);

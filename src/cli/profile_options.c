@@ -20,11 +20,29 @@ static bool read_list(const struct args *args, const char *name, struct strings 
 	return true;
 }
 
+/* perf's names for the keys. Its "comm" is a label here, since it joins the threads of a name. */
+static void translate_key(struct grouping *grouping, const char **key)
+{
+	static const char *const names[][2] = {
+		{ "sym", "function" }, { "symbol", "function" }, { "srcfile", "file" },
+		{ "srcline", "line" }, { "dso", "module" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (text_equal(*key, names[i][0]))
+			*key = names[i][1];
+	if (text_equal(*key, "comm")) {
+		*key = "thread";
+		grouping->kind = SITE_LABEL;
+	}
+}
+
 static void read_grouping(struct profile_options *options, const struct args *args)
 {
 	struct grouping *grouping = &options->grouping;
 	const char *key = args_value(args, "by");
 
+	translate_key(grouping, &key);
 	while (key && grouping->kind < SITE_LABEL && !text_equal(key, site_kinds[grouping->kind]))
 		grouping->kind++;
 	grouping->label = key;

@@ -45,10 +45,11 @@ enum pmuinfo_status profile_rows_begin(struct profile_rows *rows, const char *fo
 	}
 	if (rows->note.failed)
 		return error_no_memory(err);
-	if (output->format == FORMAT_CSV) {
+	rows->table = (struct table){ .columns = rows->columns, .n_columns = rows->n_columns };
+	if (output->format == FORMAT_CSV)
 		table_csv_header(output->stream, &rows->layout);
+	if (output->format != FORMAT_JSON)
 		return PMUINFO_OK;
-	}
 	rows->json = (struct json_writer){ .stream = output->stream, .indent_depth = 2 };
 	json_begin_object(&rows->json, NULL);
 	json_put_text(&rows->json, "format", format);
@@ -58,17 +59,30 @@ enum pmuinfo_status profile_rows_begin(struct profile_rows *rows, const char *fo
 	return PMUINFO_OK;
 }
 
+struct cell profile_rows_unit(const struct profile_rows *rows, uint32_t type)
+{
+	const char *unit = profile_type_unit(rows->profile, type);
+
+	if (text_equal(unit, "nanoseconds"))
+		return cell_text("ns");
+	if (text_equal(unit, "bytes"))
+		return cell_text("B");
+	return cell_text(text_equal(unit, "count") ? NULL : unit);
+}
+
 void profile_rows_put(struct profile_rows *rows, struct cell *cells)
 {
 	cells[rows->n_columns - 1] = cell_text(rows->note.data);
 	if (rows->output->format == FORMAT_CSV)
 		table_csv_row(rows->output->stream, &rows->layout, cells);
-	else
+	else if (rows->output->format == FORMAT_JSON)
 		table_json_row(&rows->json, &rows->layout, cells);
+	else
+		table_add_row(&rows->table, cells);
 	buffer_set_length(&rows->note, 0);
 }
 
-void profile_rows_end(struct profile_rows *rows)
+enum pmuinfo_status profile_rows_end(struct profile_rows *rows, struct pmuinfo_error *err)
 {
 	struct cell cells[PROFILE_ROWS_MAX_COLUMNS] = { 0 };
 
@@ -78,10 +92,14 @@ void profile_rows_end(struct profile_rows *rows)
 	} else if (rows->note.length) {
 		profile_rows_put(rows, cells);
 	}
+	if (rows->output->format == FORMAT_JSON || rows->output->format == FORMAT_CSV)
+		return PMUINFO_OK;
+	return output_table(rows->output, &rows->table, err);
 }
 
 void profile_rows_release(struct profile_rows *rows)
 {
 	table_layout_release(&rows->layout);
+	table_free(&rows->table);
 	buffer_free(&rows->note);
 }

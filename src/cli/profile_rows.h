@@ -1,4 +1,4 @@
-/* Rows about a profile as CSV or JSON, written one at a time, with the profile's warnings. */
+/* Rows about a profile, with its warnings. CSV and JSON are written a row at a time. */
 #ifndef PMUINFO_CLI_PROFILE_ROWS_H
 #define PMUINFO_CLI_PROFILE_ROWS_H
 
@@ -18,15 +18,18 @@ struct profile_rows {
 
 	struct table_layout layout;
 	struct json_writer json;
+	struct table table; /* for the formats that align their rows */
 	struct buffer note; /* for the first row */
 };
 
 /* `format` names the JSON document. Release it either way. */
 enum pmuinfo_status profile_rows_begin(struct profile_rows *rows, const char *format,
 				       struct pmuinfo_error *err);
+/* The type's unit, spelled as in counts. */
+struct cell profile_rows_unit(const struct profile_rows *rows, uint32_t type);
 /* Fills in the note. */
 void profile_rows_put(struct profile_rows *rows, struct cell *cells);
-void profile_rows_end(struct profile_rows *rows);
+enum pmuinfo_status profile_rows_end(struct profile_rows *rows, struct pmuinfo_error *err);
 void profile_rows_release(struct profile_rows *rows);
 
 #endif

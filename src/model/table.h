@@ -68,6 +68,7 @@ enum column_flag {
 	COLUMN_CUT = 1 << 2,	  /* is cut short instead */
 	COLUMN_OPTIONAL = 1 << 3, /* left out when all its cells are empty */
 	COLUMN_ID = 1 << 4,	  /* numbers that are names, such as pids: no separators */
+	COLUMN_SPARE = 1 << 5,	  /* left out, from the last on, while the terminal is too narrow */
 };
 
 struct column {

@@ -75,11 +75,36 @@ static bool choose_columns(struct layout *layout)
 	return true;
 }
 
+/* The width that the table cannot do without. */
+static size_t least_width(const struct layout *layout, unsigned int indent)
+{
+	size_t total = indent;
+
+	array_for_each(shown, &layout->columns)
+		total += (shown->flexible ? MIN(shown->width, NARROWEST_FLEXIBLE) : shown->width) +
+			 (shown > layout->columns.items ? strlen(GAP) : 0);
+	return total;
+}
+
+static void drop_spare_columns(struct layout *layout, unsigned int indent)
+{
+	for (size_t i = layout->columns.count; layout->terminal->width && i--;) {
+		struct shown_column *shown = &layout->columns.items[i];
+
+		if (!(layout->table->columns[shown->index].flags & COLUMN_SPARE) ||
+		    least_width(layout, indent) <= layout->terminal->width)
+			continue;
+		buffer_free(&shown->text);
+		memmove(shown, shown + 1, (--layout->columns.count - i) * sizeof(*shown));
+	}
+}
+
 /* Narrows the widest flexible column, again and again, until the table fits or none can give. */
 static bool fit(struct layout *layout, unsigned int indent)
 {
 	size_t total = indent;
 
+	drop_spare_columns(layout, indent);
 	array_for_each(shown, &layout->columns) {
 		if (shown->flexible)
 			shown->width = MIN(shown->width, layout->terminal->width);

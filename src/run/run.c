@@ -118,8 +118,8 @@ static enum pmuinfo_status end_run(struct run *run, enum run_end end, enum run_f
 	if (command_is_running(run)) {
 		run->left = fate == RUN_LEAVE;
 		if (fate == RUN_TERMINATE || fate == RUN_KILL) {
-			child_signal(run->options.child, fate == RUN_KILL ? SIGKILL : SIGTERM);
-			run->progress.terminated = true;
+			run->progress.signal_sent = fate == RUN_KILL ? SIGKILL : SIGTERM;
+			child_signal(run->options.child, run->progress.signal_sent);
 		}
 		if (!run->left)
 			return status;

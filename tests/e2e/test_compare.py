@@ -41,7 +41,7 @@ class Commands(Comparing):
         row = rows.row("page-faults", position=2)
         self.assertEqual((row["verdict"], row["gate"], row["runs"]), ("higher", "failed", "5"))
         self.assertNear(float(row["difference"]), 204, 10)
-        self.assertNear(float(row["change_pct"]), 5, 0.3)
+        self.assertNear(float(row["change_percent"]), 5, 0.3)
 
     def test_the_same_command_twice_passes(self):
         result = self.compare("-r", 5, "--fail-if", "page-faults>2%", *[work("touch", 2000)] * 2)
@@ -88,7 +88,7 @@ class Commands(Comparing):
 
     def test_every_run_gets_the_whole_input(self):
         self.write("in", "text\n")
-        self.compare("-r", 2, "--input", "in", "grep -q text", "grep -q text")
+        self.compare("-r", 2, "--stdin", "in", "grep -q text", "grep -q text")
 
     def test_a_failure_stops_it_and_shows_the_errors(self):
         self.write("out.csv", "kept")
@@ -189,7 +189,7 @@ class Results(Comparing):
             self.assertIn(warning, result.stderr)
             self.assertIn("the machines differ", result.stderr)
             row = Counts(result.csv()).row("instructions", position=2, run="")
-            self.assertEqual(row["change_pct"] == "", warning == "never compared")
+            self.assertEqual(row["change_percent"] == "", warning == "never compared")
         missing = self.saved("c.csv", [""], "unsupported")
         self.compare("--results", base, missing, "--fail-if", "instructions>2%", status=2)
 

@@ -63,3 +63,21 @@ class Shells(support.TestCase):
     def test_zsh(self):
         self.assertCompletes([support.need_program("zsh"), "-f", "-i"],
                              f"bindkey -e; fpath=({SCRIPTS} $fpath); autoload compinit; compinit -u -D")
+
+
+class Values(support.TestCase):
+    def offered(self, *words):
+        return [line.split("\t")[0] for line in self.pmuinfo("--complete", *words).stdout.splitlines()]
+
+    def test_options_that_take_words_offer_them(self):
+        self.assertEqual(self.offered("report", "--by", "f"), ["function", "file"])
+        self.assertEqual(self.offered("stat", "--simulate=au"), ["--simulate=auto"])
+        self.write("db/analyses/hot_loops.sql", "select 1")
+        self.assertEqual(self.offered("query", "--analysis", "hot_"), ["hot_loops", "hot_functions"])
+
+    def test_imports_and_their_dotted_names(self):
+        self.write("mine.json", '[{"EventName": "made.up", "EventCode": "0x1"}]')
+        self.pmuinfo("import", "--model", "zen5", "mine.json")
+        self.assertEqual(self.offered("import", "--remove", ""), ["mine"])
+        self.assertEqual(self.offered("show", "--model", "zen5", "made."), ["made.up"])
+        self.assertEqual(self.offered("show", "--model", "skylake", "L2_RQSTS.MI"), ["L2_RQSTS.MISS"])

@@ -34,4 +34,5 @@ class Options(support.TestCase):
 
     def test_a_letter_has_two_meanings_only_where_it_has_in_perf(self):
         self.assertEqual(self.ambiguous((letter, name) for letter, name, _ in self.options if letter),
-                         {"c": {"count", "comms"}, "d": {"detailed", "dsos"}})
+                         {"c": {"count", "comms"}, "d": {"detailed", "dsos"},
+                          "i": {"input", "no-inherit"}})

@@ -99,8 +99,8 @@ class Report(support.TestCase):
                          ["1 compare 700 700", "2 sort 0 700", "3 sort 0 500", "4 main 0 500"])
         self.assertEqual(self.rows("--callers", "--limit", 5, columns="depth name"),
                          ["1 compare", "2 sort", "3 sort", "4 main", "3 main"])
-        drawn = self.report("--tree", "--columns", "function", env={"LC_ALL": "C"}).stdout
-        self.assertIn("main\n`-sort\n  |-sort\n  | `-compare\n  `-compare\n", drawn)
+        drawn = self.report("--tree", env={"LC_ALL": "C"}).stdout
+        self.assertRegex(drawn, r"  main\n.*  `-sort\n.*    \|-sort\n.*    \| `-compare\n.*    `-compare\n")
 
     def test_filters(self):
         for args, rows in [

@@ -23,7 +23,7 @@ class Stored(support.TestCase):
     def test_comparison_of_100_writes_with_150(self):
         for name in "comparison-1.csv", "comparison-1.json":
             row = support.Counts(self.report(name)).row(WRITES, position=2, run="")
-            self.assertEqual((float(row["value"]), float(row["change_pct"])), (150, 50))
+            self.assertEqual((float(row["value"]), float(row["change_percent"])), (150, 50))
 
     def test_nine_samples_at_period_5(self):
         for name in "recording-1.data", "profile-1.pb.gz":

@@ -150,6 +150,14 @@ static void keep_countable(struct catalog *catalog, struct catalog_rows *rows)
 	rows->count = kept;
 }
 
+/* What "perf list hw" and "perf list sw" mean; else NULL. */
+static const char *kind_in_perf(const char *word)
+{
+	if (text_equal(word, "hw"))
+		return "hardware";
+	return text_equal(word, "sw") ? "software" : NULL;
+}
+
 static enum pmuinfo_status view_events(struct lookup *lookup, size_t *n_found,
 				       struct pmuinfo_error *err)
 {
@@ -159,9 +167,13 @@ static enum pmuinfo_status view_events(struct lookup *lookup, size_t *n_found,
 		.n_words = args->operands.count,
 		.ranked = true,
 	};
+	const char *kind = query.n_words == 1 ? kind_in_perf(query.words[0]) : NULL;
 	struct catalog_rows rows = { 0 };
-	enum pmuinfo_status status = catalog_search(lookup->catalog, &query, &rows, err);
+	enum pmuinfo_status status;
 
+	if (kind)
+		query.words = &kind;
+	status = catalog_search(lookup->catalog, &query, &rows, err);
 	if (args_flag(args, "countable"))
 		keep_countable(lookup->catalog, &rows);
 	if (!status && lookup->for_people)
@@ -182,6 +194,8 @@ static void explain_no_match(struct lookup *lookup, bool of_events)
 	size_t count = 0;
 
 	message_note("nothing matches");
+	if (of_events && words->count && text_after(words->items[0], "metric"))
+		message_note("'pmuinfo list --metrics' shows the metrics");
 	if (of_events && words->count && text_after(words->items[0], "0x"))
 		message_note("'pmuinfo decode' finds the names of a code");
 	if (!of_events || catalog_pmus(lookup->catalog, &pmus, &count, NULL))

@@ -1,5 +1,10 @@
 #include "cli/commands/analysis.h"
 
+static const struct option_spec input[] = {
+	{ "input", 'i', "FILE", "as in perf, the same as naming FILE", .gives_operand = true },
+	{ 0 },
+};
+
 static const struct option_spec symbols[] = {
 	{ "symbols", 0, "DIR", "look here for unstripped binaries, by build id" },
 	{ "debuginfod", 0, NULL, "download missing debug files from DEBUGINFOD_URLS" },
@@ -9,7 +14,8 @@ static const struct option_spec symbols[] = {
 
 static const struct option_spec grouping[] = {
 	{ "event", 'e', "EVENTS", "show only these events or sample types" },
-	{ "by", 0, "KEY", "function, file, line, module, thread, process or a label" },
+	{ "by", 0, "KEY", "function, file, line, module, thread, process or a label",
+	  .choices = CHOICES("function", "file", "line", "module", "thread", "process") },
 	{ "no-inline", 0, NULL, "count inlined code under the function that holds it" },
 	{ 0 },
 };
@@ -30,12 +36,13 @@ static const struct option_spec rows[] = {
 	{ "tree", 0, NULL, "a tree of calls, from the outermost callers down" },
 	{ "callers", 0, NULL, "a tree of each function's callers" },
 	{ "base", 0, "OLD", "show the difference from OLD; may be repeated" },
-	{ "order", 0, "KEY", "self (the default) or total" },
+	{ "order", 0, "KEY", "self (the default) or total", .choices = CHOICES("self", "total") },
 	{ "limit", 0, "N", "at most N rows for each event; 0 for all" },
 	{ "percent-limit", 0, "PERCENT", "leave out rows with a smaller share" },
 	{ 0 },
 };
 
+const struct option_group input_options = { "Input", input };
 const struct option_group symbol_options = { "Symbols", symbols };
 const struct option_group grouping_options = { "Events and grouping", grouping };
 const struct option_group filter_options = { "Filters", filters };

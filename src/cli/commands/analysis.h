@@ -9,6 +9,7 @@
 	"compare, Perfetto traces, Chrome's JSON and SystemView traces, which it knows by their " \
 	"content; - is standard input. "
 
+extern const struct option_group input_options;
 /* Read by cli/symbols.h. */
 extern const struct option_group symbol_options;
 /* Read by cli/profile_options.h. */

@@ -12,7 +12,7 @@ static const struct option_spec runs[] = {
 	{ "warmup", 'w', "N", "first run each N times unmeasured; by default once" },
 	{ "shell", 0, "SHELL", "run each command with /bin/sh, or with SHELL",
 	  .value_optional = true },
-	{ "input", 0, "FILE", "give every run FILE as its standard input" },
+	{ "stdin", 0, "FILE", "give every run FILE as its standard input" },
 	{ "show-output", 0, NULL, "let the commands write to standard error" },
 	{ "ignore-failure", 0, NULL, "go on when a command fails" },
 	{ "wait-children", 0, NULL, "go on until the command's background jobs have ended" },
@@ -58,4 +58,5 @@ const struct command compare_command = {
 	.groups = groups,
 	.examples = examples,
 	.formats = COMPARISON_FORMATS,
+	.reads_files = true,
 };

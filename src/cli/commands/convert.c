@@ -5,8 +5,13 @@
 #define CONVERTED(id, ...) FORMAT_BIT(id) |
 
 static const struct option_group *const groups[] = {
-	&output_options, &grouping_options,   &filter_options,
-	&symbol_options, &systemview_options, NULL,
+	&input_options,
+	&output_options,
+	&grouping_options,
+	&filter_options,
+	&symbol_options,
+	&systemview_options,
+	NULL,
 };
 
 static const struct example examples[] = {
@@ -29,4 +34,5 @@ const struct command convert_command = {
 	.groups = groups,
 	.examples = examples,
 	.formats = FORMAT_TABLE(FORMAT_SKIPPED, CONVERTED) 0,
+	.reads_files = true,
 };

@@ -1,10 +1,13 @@
 #include "cli/command_table.h"
+#include "run/run.h"
 
 static const struct option_spec options[] = {
 	{ "name", 'n', "NAME", "which measurement; without it, the one named 'default'" },
 	{ "command", 0, "FATE",
 	  "at stop, what to do with a launched command that still runs: "
-	  "terminate (the default), kill, wait or leave" },
+	  "terminate (the default), kill, wait or leave",
+	  .choices = CHOICES([RUN_TERMINATE] = "terminate", [RUN_KILL] = "kill",
+			     [RUN_WAIT] = "wait", [RUN_LEAVE] = "leave") },
 	{ 0 },
 };
 

@@ -2,7 +2,8 @@
 
 static const struct option_spec importing[] = {
 	{ "model", 0, "MODEL", "the model or CPU id of tables that no map file names" },
-	{ "pmu", 0, "NAME", "their core type on a hybrid CPU, such as cpu_atom" },
+	{ "pmu", 0, "NAME", "their core type on a hybrid CPU, such as cpu_atom",
+	  .choices = CHOICES("cpu_core", "cpu_atom", "cpu_lowpower") },
 	{ "name", 'n', "NAME", "call the import this, and replace the one of that name" },
 	{ "strict", 0, NULL, "import nothing unless every entry can be used" },
 	{ "dry-run", 0, NULL, "read and report, but store nothing" },
@@ -44,4 +45,5 @@ const struct command import_command = {
 	.groups = groups,
 	.examples = examples,
 	.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(CSV) | FORMAT_BIT(JSON),
+	.reads_files = true,
 };

@@ -44,4 +44,5 @@ const struct command query_command = {
 	.groups = groups,
 	.examples = examples,
 	.formats = TABLE_FORMATS,
+	.reads_files = true,
 };

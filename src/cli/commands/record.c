@@ -6,7 +6,8 @@
 static const struct option_spec sampling[] = {
 	{ "freq", 'F', "HZ", "take this many samples a second (1000), or 'max'" },
 	{ "count", 'c', "N", "take a sample every N events instead" },
-	{ "call-graph", 0, "HOW", "find callers by dwarf[,SIZE] (the default), fp or none" },
+	{ "call-graph", 0, "HOW", "find callers by dwarf[,SIZE] (the default), fp or none",
+	  .choices = CHOICES("dwarf", "fp", "none") },
 	{ "frame-pointers", 'g', NULL, "the same as --call-graph fp" },
 	{ "mmap-pages", 'm', "SIZE", "the kernel's buffer for each CPU: pages, or a size like 4M" },
 	{ 0 },

@@ -3,8 +3,9 @@
 #include "cli/commands/systemview.h"
 
 static const struct option_group *const groups[] = {
-	&grouping_options,   &top_row_options,	       &filter_options, &symbol_options,
-	&systemview_options, &systemview_text_options, &output_options, NULL,
+	&input_options,		  &grouping_options, &top_row_options,
+	&filter_options,	  &symbol_options,   &systemview_options,
+	&systemview_text_options, &output_options,   NULL,
 };
 
 static const struct example examples[] = {
@@ -31,4 +32,5 @@ const struct command report_command = {
 	.groups = groups,
 	.examples = examples,
 	.formats = TABLE_FORMATS | FORMAT_BIT(HTML) | FORMAT_BIT(SYSVIEW_JSON),
+	.reads_files = true,
 };

@@ -11,7 +11,7 @@ static const struct option_spec counting[] = {
 	{ "strict", 0, NULL, "do not start unless every event can be counted" },
 	{ "simulate", 0, "auto",
 	  "use Valgrind's cache simulator; with auto, only for want of a PMU",
-	  .value_optional = true },
+	  .value_optional = true, .choices = CHOICES("always", "auto") },
 	{ "caches", 0, "CACHES",
 	  "simulate these instead of this machine's: standard, or llc=32M:16" },
 	{ 0 },

@@ -4,7 +4,8 @@ static const struct option_spec reading[] = {
 	{ "wait", 0, "SECONDS", "follow the sources until they are silent this long, or forever" },
 	{ "elf", 0, "FILE", "the firmware, for functions and source lines" },
 	{ "events-map", 0, "FILE", "names of the OS's events, as in SYSVIEW_FreeRTOS.txt" },
-	{ "include", 0, "LIST", "heap, log, func, cpu or all" },
+	{ "include", 0, "LIST", "heap, log, func, cpu or all",
+	  .choices = CHOICES("heap", "log", "func", "cpu", "all") },
 	{ 0 },
 };
 

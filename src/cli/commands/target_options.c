@@ -5,7 +5,7 @@ static const struct option_spec whom[] = {
 	{ "tid", 't', "TIDS", "these running threads" },
 	{ "app", 0, "NAME", "every process that runs this program" },
 	{ "wait-app", 0, "new", "wait for --app to be running, or for a new instance",
-	  .value_optional = true },
+	  .value_optional = true, .choices = CHOICES("new") },
 	{ "all-cpus", 'a', NULL, "the whole machine" },
 	{ "cpu", 'C', "CPUS", "whatever runs on these CPUs, such as 0-3,8" },
 	{ "cgroup", 'G', "CGROUPS", "these control groups, by name or path" },

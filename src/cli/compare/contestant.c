@@ -49,7 +49,7 @@ void contestant_explain_failure(const struct contestant *contestant, struct pmui
 		return;
 	if (text_ends_with(program, ".csv") || text_ends_with(program, ".json"))
 		error_hint(err, "--results compares saved files");
-	else if (*program == '-')
+	else if (*program == '-' || text_is_digit(*program))
 		error_hint(err, "quote each command, as in: pmuinfo compare './old -x' './new -x'");
 	else if (!strchr(program, '/') && access(program, X_OK) == 0)
 		error_hint(err, "it is not on the PATH; write './%s'", program);

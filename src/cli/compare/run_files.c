@@ -13,7 +13,7 @@
 enum pmuinfo_status run_files_open(struct run_files *files, const struct args *args,
 				   struct pmuinfo_error *err)
 {
-	const char *path = args_value(args, "input");
+	const char *path = args_value(args, "stdin");
 
 	*files = (struct run_files){ .input_path = path, .null = fopen(_PATH_DEVNULL, "r+e") };
 	if (!files->null)

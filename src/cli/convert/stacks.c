@@ -117,7 +117,7 @@ static void put_sample(struct lister *lister, uint32_t sample)
 			continue;
 		cells[STACK_EVENT] = cell_text(profile_type_name(profile, series->type));
 		cells[STACK_VALUE] = cell_int(value);
-		cells[STACK_UNIT] = cell_text(profile_type_unit(profile, series->type));
+		cells[STACK_UNIT] = profile_rows_unit(&lister->rows, series->type);
 		cells[STACK_SAMPLES] = series->has_samples ? cell_int(count) : cell_empty();
 		profile_rows_put(&lister->rows, cells);
 	}
@@ -140,7 +140,7 @@ enum pmuinfo_status convert_write_stacks(struct pipeline *pipeline, const struct
 			status = error_no_memory(err);
 	}
 	if (!status)
-		profile_rows_end(&lister.rows);
+		status = profile_rows_end(&lister.rows, err);
 	profile_rows_release(&lister.rows);
 	sites_release(&lister.sites);
 	buffer_free(&lister.frames);

@@ -178,13 +178,8 @@ static enum pmuinfo_status resume(struct client *client, struct pmuinfo_error *e
 
 static enum pmuinfo_status stop(struct client *client, struct pmuinfo_error *err)
 {
-	static const char *const fates[] = { [RUN_TERMINATE] = "terminate",
-					     [RUN_KILL] = "kill",
-					     [RUN_WAIT] = "wait",
-					     [RUN_LEAVE] = "leave",
-					     NULL };
 	int fate = RUN_TERMINATE;
-	enum pmuinfo_status status = args_choice(client->args, "command", fates, &fate, err);
+	enum pmuinfo_status status = args_choice(client->args, "command", &fate, err);
 
 	if (!status)
 		status = ask(client, CONTROL_STOP, (uint32_t)fate, err);

@@ -27,7 +27,12 @@ static const struct check {
 };
 
 static const struct column columns[] = {
-	{ "event" }, { "verdict" }, { "value" }, { "least" }, { "most" }, { "note", COLUMN_WRAP },
+	{ "event" },
+	{ "verdict" },
+	{ "value" },
+	{ "least", COLUMN_SPARE },
+	{ "most", COLUMN_SPARE },
+	{ "note", COLUMN_WRAP | COLUMN_SPARE },
 };
 
 static enum pmuinfo_status count_loop(struct engine *engine, struct loop *loop, struct tally *sum,

@@ -57,18 +57,16 @@ static enum pmuinfo_status choose_model(struct importer *importer, struct pmuinf
 
 static enum pmuinfo_status choose_options(struct importer *importer, struct pmuinfo_error *err)
 {
-	static const char *const core_types[] = { "cpu_core", "cpu_atom", "cpu_lowpower", NULL };
 	struct vendor_options *options = &importer->options;
 	int core_type = -1;
-	enum pmuinfo_status status =
-		args_choice(importer->args, "pmu", core_types, &core_type, err);
+	enum pmuinfo_status status = args_choice(importer->args, "pmu", &core_type, err);
 
 	if (!status)
 		status = db_new(NULL, NULL, &importer->own_db, err);
 	if (status)
 		return status;
 	if (core_type >= 0)
-		options->pmu = core_types[core_type];
+		options->pmu = args_choices(importer->args, "pmu")[core_type];
 	db_ignore_imports(importer->own_db);
 	status = db_models(importer->own_db, &options->models, &options->n_models, err);
 	return status ?: choose_model(importer, err);

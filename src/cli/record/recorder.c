@@ -1,6 +1,7 @@
 #include "cli/record/recorder.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -268,6 +269,7 @@ void recorder_report(const struct recorder *recorder)
 		recorder->child ? child_outcome(recorder->child) : NULL;
 	const struct record_options *options = &recorder->options;
 	size_t ring_bytes = sampling_ring_bytes(recorder->events.engine);
+	int signal_sent = run_progress(recorder->run).signal_sent;
 
 	if (options->ring_size_given && ring_bytes < options->sampling.ring_bytes)
 		message_warn("each buffer had only %s, as 'ulimit -l' allows no more",
@@ -275,9 +277,9 @@ void recorder_report(const struct recorder *recorder)
 	summary_warn(&recorder->summary, &options->sampling, ring_bytes);
 	if (options->quiet)
 		return;
-	if (run_progress(recorder->run).terminated &&
-	    run_progress(recorder->run).end != RUN_END_STOP)
-		message_note("the command was sent SIGTERM, because the recording had ended");
+	if (signal_sent)
+		message_note("the command was sent %s, because the recording had ended",
+			     signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM");
 	else if (outcome && outcome->signal)
 		message_note("the command was killed by signal %d (%s)", outcome->signal,
 			     strsignal(outcome->signal));

@@ -8,8 +8,8 @@
 static enum pmuinfo_status write_top(struct pipeline *pipeline, const struct profile_view *view,
 				     struct pmuinfo_error *err)
 {
-	return report_is_for_scripts(&pipeline->output) ? report_top_rows(pipeline, view, err)
-							: report_top_text(pipeline, view, err);
+	return report_wants_rows(&pipeline->output) ? report_top_rows(pipeline, view, err)
+						    : report_top_text(pipeline, view, err);
 }
 
 static const struct result as_table[] = {
@@ -31,7 +31,6 @@ static const struct result *const results[N_FORMATS] = {
 static enum pmuinfo_status read_options(struct report_options *options, const struct args *args,
 					struct pmuinfo_error *err)
 {
-	static const char *const orders[] = { "self", "total", NULL };
 	const char *percent = args_value(args, "percent-limit");
 	enum pmuinfo_status status = args_exclusive(args, err, "tree", "callers", "order", NULL);
 	struct top_options *top = &options->top;
@@ -39,7 +38,7 @@ static enum pmuinfo_status read_options(struct report_options *options, const st
 	int order = 0;
 
 	if (!status)
-		status = args_choice(args, "order", orders, &order, err);
+		status = args_choice(args, "order", &order, err);
 	if (!status)
 		status = args_uint(args, "limit", 0, UINT32_MAX, &max_rows, err);
 	if (!status && percent &&

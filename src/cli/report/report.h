@@ -12,9 +12,10 @@ struct report_options {
 	bool has_percent_limit;
 };
 
-static inline bool report_is_for_scripts(const struct output *output)
+/* The table that scripts read, from which --columns picks in every format. */
+static inline bool report_wants_rows(const struct output *output)
 {
-	return output->format == FORMAT_CSV || output->format == FORMAT_JSON;
+	return output->format == FORMAT_CSV || output->format == FORMAT_JSON || output->columns;
 }
 
 /* A profile's top table or tree: as text or Markdown, and as CSV or JSON. */

@@ -35,7 +35,7 @@ static void put_row(struct profile_rows *rows, const struct series *series, cons
 		cell_real(top_percent((double)row->value.self, top->total)),
 		cell_int(row->value.total),
 		cell_real(top_percent((double)row->value.total, top->total)),
-		cell_text(profile_type_unit(rows->profile, series->type)),
+		profile_rows_unit(rows, series->type),
 		cell_if(series->has_samples, row->samples.self),
 		cell_if(row->depth, row->depth),
 		cell_if(series->has_base, row->base.self),
@@ -64,7 +64,7 @@ enum pmuinfo_status report_top_rows(struct pipeline *pipeline, const struct prof
 		top_release(&top);
 	}
 	if (!status)
-		profile_rows_end(&rows);
+		status = profile_rows_end(&rows, err);
 	profile_rows_release(&rows);
 	return status;
 }

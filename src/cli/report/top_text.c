@@ -219,13 +219,13 @@ static enum pmuinfo_status put_section(struct section *section, struct pmuinfo_e
 	const struct column columns[N_SHOWN] = {
 		{ "self%", number },
 		{ "total%", number },
-		{ "base", number },
-		{ "self", number },
-		{ "total", number },
+		{ "base", number | COLUMN_SPARE },
+		{ "self", number | COLUMN_SPARE },
+		{ "total", number | COLUMN_SPARE },
 		{ "change", number },
 		{ "change%", number },
-		{ "samples", number },
-		{ "module", COLUMN_OPTIONAL | COLUMN_CUT },
+		{ "samples", number | COLUMN_SPARE },
+		{ "module", COLUMN_OPTIONAL | COLUMN_CUT | COLUMN_SPARE },
 		{ key ? key : "function", COLUMN_CUT },
 	};
 	enum pmuinfo_status status =

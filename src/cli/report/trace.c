@@ -143,10 +143,14 @@ static enum pmuinfo_status show_slices(struct report *report, struct pmuinfo_err
 		NAME
 	};
 	static const struct column columns[] = {
-		{ "self%", COLUMN_RIGHT },	{ "self", COLUMN_RIGHT },
-		{ "total", COLUMN_RIGHT },	{ "count" },
-		{ "unended", COLUMN_OPTIONAL }, { "mean", COLUMN_RIGHT },
-		{ "max", COLUMN_RIGHT },	{ "slice", COLUMN_CUT },
+		{ "self%", COLUMN_RIGHT },
+		{ "self", COLUMN_RIGHT },
+		{ "total", COLUMN_RIGHT },
+		{ "count" },
+		{ "unended", COLUMN_OPTIONAL },
+		{ "mean", COLUMN_RIGHT | COLUMN_SPARE },
+		{ "max", COLUMN_RIGHT | COLUMN_SPARE },
+		{ "slice", COLUMN_CUT },
 	};
 	size_t n_shown = count_shown_slices(report, DEFAULT_ROWS);
 	struct table table = TABLE_OF(columns);
@@ -179,9 +183,9 @@ static enum pmuinfo_status show_counters(struct report *report, struct pmuinfo_e
 {
 	static const struct column columns[] = {
 		{ "values" },
-		{ "min", COLUMN_RIGHT },
-		{ "mean", COLUMN_RIGHT },
-		{ "max", COLUMN_RIGHT },
+		{ "min", COLUMN_RIGHT | COLUMN_SPARE },
+		{ "mean", COLUMN_RIGHT | COLUMN_SPARE },
+		{ "max", COLUMN_RIGHT | COLUMN_SPARE },
 		{ "last", COLUMN_RIGHT },
 		{ "unit", COLUMN_OPTIONAL },
 		{ "counter", COLUMN_CUT },
@@ -373,7 +377,7 @@ static enum pmuinfo_status write_rows(struct report *report, struct pmuinfo_erro
 	status = profile_status(&warnings, err) ?: profile_rows_begin(&rows, "pmuinfo-trace", err);
 	if (!status) {
 		put_rows(report, &rows);
-		profile_rows_end(&rows);
+		status = profile_rows_end(&rows, err);
 	}
 	profile_rows_release(&rows);
 	profile_free(&warnings);
@@ -399,8 +403,7 @@ static enum pmuinfo_status report_finish(struct record_sink *sink, struct pmuinf
 	array_for_each(totals, &report->slices)
 		report->self_ns += (double)totals->self_ns;
 	array_sort(&report->slices, report->options->top.by_total ? by_total : by_self);
-	status =
-		report_is_for_scripts(report->output) ? write_rows(report, err) : show(report, err);
+	status = report_wants_rows(report->output) ? write_rows(report, err) : show(report, err);
 	return !status && report->summary.arena.failed ? error_no_memory(err) : status;
 }
 

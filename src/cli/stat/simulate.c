@@ -87,7 +87,6 @@ enum pmuinfo_status simulate_choose(struct stat_events *events, struct host *hos
 				    const struct args *args, const struct stat_options *options,
 				    struct pmuinfo_error *err)
 {
-	static const char *const modes[] = { "always", "auto", NULL };
 	const char *conflict = find_conflict(args), *caches;
 	enum pmuinfo_status status = PMUINFO_OK;
 	int automatic = false;
@@ -99,7 +98,7 @@ enum pmuinfo_status simulate_choose(struct stat_events *events, struct host *hos
 		return caches ? error_set(err, PMUINFO_ERR_INVALID, 0, "--caches needs --simulate")
 			      : PMUINFO_OK;
 	if (args_value(args, "simulate"))
-		status = args_choice(args, "simulate", modes, &automatic, err);
+		status = args_choice(args, "simulate", &automatic, err);
 	if (!status && caches)
 		status = caches_parse(caches, &events->caches, err);
 	if (status || (automatic && conflict))

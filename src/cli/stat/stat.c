@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdarg.h>
 
 #include "cli/command_table.h"
@@ -264,10 +265,12 @@ static enum pmuinfo_status tell_how_it_ended(struct stat_job *job, struct pmuinf
 	const struct child_outcome *outcome = child_outcome(job->session.child);
 	struct run_progress progress = run_progress(job->session.run);
 
-	if (progress.terminated && progress.end != RUN_END_STOP)
-		return notify(job, err, "the command was sent SIGTERM, because %s",
-			      progress.end == RUN_END_TASKS ? "the target had exited"
-							    : "the time was up");
+	if (progress.signal_sent)
+		return notify(job, err, "the command was sent %s, because %s",
+			      progress.signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM",
+			      progress.end == RUN_END_TASKS  ? "the target had exited"
+			      : progress.end == RUN_END_STOP ? "the counting was stopped"
+							     : "the time was up");
 	if (job->n_failed && job->n_counted > 1)
 		return notify(job, err, "the command failed in %u of %u runs, first with status %d",
 			      job->n_failed, job->n_counted, job->exit_status);

@@ -109,7 +109,7 @@ static enum pmuinfo_status write_for_scripts(const struct systemview_trace *trac
 	for (size_t i = 0; !status && i < table->cells.count; i += table->n_columns)
 		profile_rows_put(&rows, &table->cells.items[i]);
 	if (!status)
-		profile_rows_end(&rows);
+		status = profile_rows_end(&rows, err);
 	profile_rows_release(&rows);
 	profile_free(&about);
 	return status;

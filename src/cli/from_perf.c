@@ -1,0 +1,59 @@
+#include "cli/from_perf.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+/* docs/perf.md has the longer story. */
+static const struct {
+	const char *command;
+	const char *options; /* each between blanks; NULL for the command itself */
+	const char *advice;
+} habits[] = {
+	{ "annotate", NULL, "'pmuinfo report --by line' shows the hottest lines" },
+	{ "diff", NULL, "use 'pmuinfo report --base OLD NEW'" },
+	{ "script", NULL, "'pmuinfo convert' writes stacks as CSV, folded lines or a timeline" },
+	{ "top", NULL, "use 'pmuinfo record -a --duration 10', and then 'pmuinfo report'" },
+
+	{ "stat", " --timeout ", "use --duration, as in --duration 500ms" },
+	{ "stat", " --all-user --all-kernel ", "add :u or :k to the events" },
+	{ "stat", " --interval-clear ", "use --live" },
+	{ "stat", " --for-each-cgroup ", "-G counts every event in each cgroup" },
+	{ "stat", " --no-scale ", "--format csv has the column 'raw'" },
+	{ "stat", " --log-fd ", "use -o /dev/fd/N" },
+
+	{ "record", " --all-user --all-kernel ", "add :u or :k to the events" },
+	{ "record", " --no-bpf-event --no-buildid -B -N ", "leave it out; it is not needed" },
+
+	{ "report", " --stdio --no-children ", "leave it out; that is how the report comes" },
+	{ "report", " --children ", "use --order total" },
+	{ "report", " --sort -s ", "use --by, as in --by module" },
+	{ "report", " --call-graph -g -G --inverted ", "use --tree or --callers" },
+	{ "report", " -S ", "use --focus REGEX" },
+	{ "report", " --symfs ", "use --symbols DIR" },
+};
+
+static bool hint(const char *command, const char *option, struct pmuinfo_error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(habits); i++) {
+		if (!text_equal(habits[i].command, command) || !option != !habits[i].options ||
+		    (option && !strstr(habits[i].options, option)))
+			continue;
+		error_hint(err, "%s", habits[i].advice);
+		return true;
+	}
+	return false;
+}
+
+bool from_perf_hint_command(const char *command, struct pmuinfo_error *err)
+{
+	return hint(command, NULL, err);
+}
+
+bool from_perf_hint_option(const char *command, const char *option, struct pmuinfo_error *err)
+{
+	char word[64];
+
+	snprintf(word, sizeof(word), " %s ", option);
+	return hint(command, word, err);
+}

@@ -1,0 +1,75 @@
+"""What newcomers type, from habit or by a slip, works or says what would; and destroys nothing."""
+
+import support
+
+STACKS = "main;sort 3\nmain 1\n"
+
+
+class Mistakes(support.TestCase):
+    def test_the_hint_leads_to_what_was_meant(self):
+        for words, hint in [
+                ("diff", "report --base"),
+                ("stat --timeout 100 true", "--duration"),
+                ("stat --all-user true", ":u"),
+                ("report --sort dso", "--by"),
+                ("stat --simulate auto true", "--simulate=auto"),
+                ("stat -e task-clock,ipc true", "-M ipc"),
+                ("ctl prepare stat -e task-clock -a", "-- before 'stat'"),
+                ("compare -r 2 true 1000 true 1000", "quote each command"),
+                ("list metrics", "list --metrics")]:
+            with self.subTest(words):
+                result = self.pmuinfo(*words.split(), status=None)
+                self.assertNotEqual(result.status, 0)
+                self.assertIn(hint, result.stderr.splitlines()[-1])
+
+    def test_perfs_words_work(self):
+        support.need_analyze()
+        self.write("in", STACKS)
+        self.assertEqual(self.pmuinfo("report", "-i", "in", "--by", "sym").stdout.replace("SYM", "FUNCTION"),
+                         self.pmuinfo("report", "in").stdout)
+        rows = self.pmuinfo("list", "sw", "--format", "csv").csv()
+        self.assertIn("page-faults", [row["event"] for row in rows if row["pmu"] == "software"])
+
+    def test_a_result_does_not_replace_an_input(self):
+        support.need_analyze()
+        self.write("in", STACKS)
+        self.write("other", STACKS)
+        (self.dir / "link").symlink_to("in")
+        for words in ["report in", "report other link", "report --base in other", "report -i in",
+                      "convert --format folded in", "query --analysis slices in", "query -f in",
+                      "compare --results other in", "import in"]:
+            with self.subTest(words):
+                self.assertIn("'in' is an input", self.pmuinfo(*words.split(), "-o", "in", status=2).stderr)
+                self.assertEqual(self.read("in"), STACKS)
+
+    def test_an_extension_that_promises_another_format_gets_a_warning(self):
+        self.assertIn("'l.xlsx' will be written as text", self.pmuinfo("list", "-o", "l.xlsx").stderr)
+        self.assertEqual(self.pmuinfo("list", "-o", "l.xlsx", "--format", "csv").stderr, "")
+        self.assertEqual(self.pmuinfo("list", "-o", "l.log").stderr, "")
+
+    def test_folded_stacks_remember_what_their_values_are(self):
+        support.need_analyze()
+        self.write("in", "main;sort 3000000\nmain 1000000\n[values: cpu-clock in nanoseconds] 0\n")
+        self.pmuinfo("convert", "in", "-o", "p.pb.gz")
+        self.assertEqual(self.pprof_top("p.pb.gz", "cpu-clock")[0], 4_000_000)
+        self.pmuinfo("convert", "p.pb.gz", "-o", "again.folded")
+        self.assertIn("cpu-clock: 4.00 ms", self.pmuinfo("report", "again.folded").stdout)
+        self.write("joined", self.read("in") + "[values: page-faults in count] 0\n")
+        self.assertIn("joined:4: the values are of 'page-faults' here",
+                      self.pmuinfo("report", "joined", status=2).stderr)
+
+    def test_columns_have_one_set_of_names(self):
+        support.need_analyze()
+        self.write("in", STACKS)
+        for form in "text", "csv", "markdown":
+            shown = self.pmuinfo("report", "in", "--columns", "name,self", "--format", form).stdout
+            self.assertRegex(shown, r"sort\W+3\W+main\W+1")
+
+    def test_a_narrow_terminal_keeps_the_columns_that_matter(self):
+        support.need_analyze()
+        self.write("in", "main;a_function_with_a_long_name 3000000\n[values: cpu-clock in nanoseconds] 0\n")
+        for words in ["report", "in"], ["doctor", "--check"]:
+            lines = support.on_terminal(self, support.PMUINFO, *words, width=50).splitlines()
+            self.assertLessEqual(max(map(len, lines)), 50)
+        self.assertRegex(support.on_terminal(self, support.PMUINFO, "report", "in", width=40),
+                         r"100.00% +100.00% +a_function_with")
