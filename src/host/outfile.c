@@ -19,6 +19,7 @@ struct outfile {
 	int fd;
 	bool owns_fd;
 	bool starts_empty;
+	bool is_stale; /* it has its old content still, in case nothing comes to replace that */
 	bool took_empty_file; /* under OUTFILE_BACKUP */
 	int write_errno;      /* stdio forgets the cause of a failure */
 	struct buffer name;
@@ -29,10 +30,18 @@ struct outfile {
 	char stream_buffer[64 * KIB];
 };
 
+static void drop_stale_content(struct outfile *file)
+{
+	if (file->is_stale && ftruncate(file->fd, 0))
+		file->write_errno = errno;
+	file->is_stale = false;
+}
+
 static ssize_t write_all(void *cookie, const char *data, size_t size)
 {
 	struct outfile *file = cookie;
 
+	drop_stale_content(file);
 	for (size_t done = 0; done < size && !file->write_errno;) {
 		ssize_t written = write(file->fd, data + done, size - done);
 
@@ -169,7 +178,7 @@ static int open_replacement(struct outfile *file, const char *path, const struct
 
 static int open_in_place(struct outfile *file, const char *path, unsigned int flags, mode_t mode)
 {
-	int how = flags & OUTFILE_APPEND ? O_APPEND : O_TRUNC;
+	int how = flags & OUTFILE_APPEND ? O_APPEND : 0;
 	struct stat info;
 
 	file->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | how, mode);
@@ -177,7 +186,8 @@ static int open_in_place(struct outfile *file, const char *path, unsigned int fl
 		return -errno;
 	if (!S_ISREG(info.st_mode))
 		return 0;
-	file->starts_empty = info.st_size == 0;
+	file->is_stale = info.st_size && !(flags & OUTFILE_APPEND);
+	file->starts_empty = !info.st_size || file->is_stale;
 	if (flags & OUTFILE_PRIVATE && info.st_mode & 077 && fchmod(file->fd, mode))
 		return -errno;
 	return 0;
@@ -297,6 +307,7 @@ bool outfile_starts_empty(const struct outfile *file)
 
 enum pmuinfo_status outfile_flush(struct outfile *file, struct pmuinfo_error *err)
 {
+	drop_stale_content(file);
 	fflush(file->stream);
 	return file->write_errno ? cannot_write(file, file->write_errno, err) : PMUINFO_OK;
 }
@@ -352,6 +363,8 @@ void outfile_free(struct outfile *file)
 {
 	if (!file)
 		return;
+	if (file->is_stale)
+		__fpurge(file->stream);
 	if (file->stream)
 		fclose(file->stream);
 	if (file->owns_fd && file->fd >= 0)

@@ -7,8 +7,8 @@
 #include "base/error.h"
 
 enum outfile_flag {
-	OUTFILE_STREAM = 1 << 0,  /* written in place, so that it can be read as it grows */
-	OUTFILE_APPEND = 1 << 1,  /* likewise, after what is there */
+	OUTFILE_STREAM = 1 << 0,  /* replaced in place from the first flush on, as it grows */
+	OUTFILE_APPEND = 1 << 1,  /* written in place, after what is there */
 	OUTFILE_PRIVATE = 1 << 2, /* readable by its owner only */
 	OUTFILE_BACKUP = 1 << 3, /* with OUTFILE_STREAM: a file that has content becomes NAME.old */
 };

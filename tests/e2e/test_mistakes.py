@@ -42,6 +42,15 @@ class Mistakes(support.TestCase):
                 self.assertIn("'in' is an input", self.pmuinfo(*words.split(), "-o", "in", status=2).stderr)
                 self.assertEqual(self.read("in"), STACKS)
 
+    def test_a_command_that_never_ran_leaves_the_earlier_intervals(self):
+        support.need_counting()
+        for name in "iv.csv", "iv.json", "iv.txt":
+            self.write(name, "earlier\n" * 1000)
+            self.pmuinfo("stat", "-e", "page-faults", "-I", 50, "-o", name, "./typo", status=127)
+            self.assertEqual(self.read(name), "earlier\n" * 1000)
+            self.pmuinfo("stat", "-e", "page-faults", "-I", 50, "-o", name, "true")
+            self.assertNotIn("earlier", self.read(name))
+
     def test_an_extension_that_promises_another_format_gets_a_warning(self):
         self.assertIn("'l.xlsx' will be written as text", self.pmuinfo("list", "-o", "l.xlsx").stderr)
         self.assertEqual(self.pmuinfo("list", "-o", "l.xlsx", "--format", "csv").stderr, "")

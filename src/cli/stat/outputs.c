@@ -1,6 +1,5 @@
 #include "cli/stat/outputs.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/metric_rows.h"
@@ -85,14 +84,6 @@ enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const stru
 		return error_set(err, PMUINFO_ERR_INVALID, 0, "%s cannot be appended to",
 				 format_name(output->format));
 	return PMUINFO_OK;
-}
-
-bool stat_outputs_would_truncate(const struct stat_outputs *outputs)
-{
-	struct stat file;
-
-	return outputs->file_flags == OUTFILE_STREAM && outputs->output.path &&
-	       stat(outputs->output.path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
 static enum pmuinfo_status flusher_put(struct record_sink *sink, const struct record *record,

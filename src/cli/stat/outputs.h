@@ -24,9 +24,6 @@ enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const stru
 					const struct stat_options *options,
 					struct pmuinfo_error *err);
 
-/* True if opening empties a file that is there, and so had better wait until all else is ready. */
-bool stat_outputs_would_truncate(const struct stat_outputs *outputs);
-
 /* Borrows the events. */
 enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 				      const struct stat_options *options,

@@ -196,13 +196,12 @@ static enum pmuinfo_status check_failures(struct stat_job *job, struct pmuinfo_e
 static enum pmuinfo_status prepare(struct stat_job *job, struct pmuinfo_error *err)
 {
 	struct session *session = &job->session;
-	bool open_last = stat_outputs_would_truncate(&job->outputs);
 	enum pmuinfo_status status = describe(job, err);
 
 	if (!status)
 		status = open_steering(job, err);
 	/* Opening a FIFO waits for its reader, so it comes while signals still work as usual. */
-	if (!status && !open_last)
+	if (!status)
 		status = open_outputs(job, err);
 	if (!status)
 		status = signals_catch(&session->signals, err);
@@ -212,8 +211,6 @@ static enum pmuinfo_status prepare(struct stat_job *job, struct pmuinfo_error *e
 		status = session_prepare(session, 0, err);
 	if (!status && session->engine)
 		status = check_failures(job, err);
-	if (!status && open_last)
-		status = open_outputs(job, err);
 	return status;
 }
 
