@@ -13,9 +13,11 @@ def run(bench: Bench) -> None:
     for title, flags in ("text", ""), ("`-x,`", "-x,"):
         args = ["stat", *EVENTS, "-I", "10", "--interval-count", "200", "-o", "out",
                 *flags.split()]
-        ours, perfs = bench.measure([bench.pmuinfo, *args], [bench.peer("perf"), *args], seconds=0)
+        ours, perfs, bare = bench.measure([bench.pmuinfo, *args], [bench.peer("perf"), *args],
+                                          [bench.program("bare-intervals"), "out"], seconds=0, runs=5)
         bench.report(f"CPU time of `stat -a -I 10` for 2 s, as {title}", ours.cpu_s, perfs.cpu_s,
                      peer_name="`perf stat`", target=0.5, peak_mib=ours.peak_mib)
+        bench.report("The same", ours.cpu_s, bare.cpu_s, peer_name="its bare system calls")
 
     def log(interval_ms: int, seconds: float) -> float:
         return bench.measure_once([bench.pmuinfo, "stat", *EVENTS, "-I", interval_ms, "--duration",

@@ -5,5 +5,8 @@ from harness import Bench
 
 def run(bench: Bench) -> None:
     args = ["stat", "-e", "task-clock,page-faults", "--", "true"]
-    bench.compare(f"`{' '.join(args)}`", [bench.pmuinfo, *args], [bench.peer("perf"), *args],
-                  peer_name="`perf stat`", target=0.30, target_mib=5)
+    ours, perfs, bare = bench.measure([bench.pmuinfo, *args], [bench.peer("perf"), *args],
+                                      ["env", "true"])
+    bench.report(f"`{' '.join(args)}`", ours.wall_s, perfs.wall_s, peer_name="`perf stat`",
+                 target=0.30, peak_mib=ours.peak_mib, target_mib=5)
+    bench.report("The same", ours.wall_s, bare.wall_s, peer_name="`env true`")
