@@ -168,7 +168,7 @@ static bool is_obeyed(const struct pipeline *pipeline, const struct option_spec 
 static enum pmuinfo_status check_options(const struct pipeline *pipeline, struct pmuinfo_error *err)
 {
 	array_for_each(given, &pipeline->args->options)
-		if (!is_obeyed(pipeline, given->spec))
+		if (!is_obeyed(pipeline, given->spec) || !systemview_obeys(pipeline, given->spec))
 			return error_set(err, PMUINFO_ERR_INVALID, 0,
 					 "--%s does not apply to '%s' (%s) as %s",
 					 given->spec->name, input_name(pipeline->inputs.input),
@@ -193,8 +193,6 @@ static enum pmuinfo_status run(struct pipeline *pipeline,
 		status = choose_result(pipeline, results[output->format], err);
 	if (!status)
 		status = check_options(pipeline, err);
-	if (!status)
-		status = systemview_check_options(pipeline, err);
 	if (!status)
 		status = output_open(output,
 				     output->format == FORMAT_PERF_DATA ? OUTFILE_PRIVATE : 0, err);

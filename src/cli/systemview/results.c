@@ -5,7 +5,7 @@
 #include "cli/message.h"
 #include "format/systemview/json.h"
 
-static bool applies(const struct pipeline *pipeline, const struct option_spec *spec)
+bool systemview_obeys(const struct pipeline *pipeline, const struct option_spec *spec)
 {
 	bool is_ours = pipeline->result->make == systemview_make_result;
 
@@ -18,19 +18,6 @@ static bool applies(const struct pipeline *pipeline, const struct option_spec *s
 		       pipeline->output.format != FORMAT_SYSVIEW_JSON;
 	return !is_ours || option_group_has(&output_options, spec) ||
 	       option_group_has(&general_options, spec);
-}
-
-enum pmuinfo_status systemview_check_options(const struct pipeline *pipeline,
-					     struct pmuinfo_error *err)
-{
-	array_for_each(given, &pipeline->args->options)
-		if (!applies(pipeline, given->spec))
-			return error_set(err, PMUINFO_ERR_INVALID, 0,
-					 "--%s does not apply to '%s' (%s) as %s",
-					 given->spec->name, input_name(pipeline->inputs.input),
-					 pipeline->inputs.format->name,
-					 format_name(pipeline->output.format));
-	return PMUINFO_OK;
 }
 
 static enum pmuinfo_status write_json(struct systemview_trace *trace, FILE *stream,

@@ -8,9 +8,8 @@
 /* Makes the report as text, one of its tables as CSV, JSON or Markdown, or sysview-json. */
 enum pmuinfo_status systemview_make_result(struct pipeline *pipeline, struct pmuinfo_error *err);
 
-/* Refuses options that the chosen result would not obey, because it is or is not of SystemView. */
-enum pmuinfo_status systemview_check_options(const struct pipeline *pipeline,
-					     struct pmuinfo_error *err);
+/* False if the chosen result would not obey the option, because it is or is not of SystemView. */
+bool systemview_obeys(const struct pipeline *pipeline, const struct option_spec *spec);
 
 /* The parts of those results. The first two read an open trace to its end. */
 enum pmuinfo_status systemview_write_text(struct systemview_trace *trace, struct output *output,
