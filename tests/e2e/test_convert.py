@@ -322,3 +322,12 @@ class Recordings(ConvertCase):
             self.assertEqual(sum(ours.values()), sum(symbols.values()))
             self.assertEqual(self.pprof_top("p.pb.gz", event)[0], sum(symbols.values()))
         self.assertRegex(self.pprof("-tags", "p.pb.gz"), r"(?s)pid: .*process: .*work.*tid: ")
+
+
+class PerfCsv(support.TestCase):
+    def test_what_its_columns_cannot_say_is_a_warning(self):
+        support.need_analyze()
+        self.write("c.csv", "event,value,status,note\ncycles,5,partial,late threads were missed\n")
+        result = self.pmuinfo("convert", "c.csv", "--format", "perf-csv")
+        self.assertRegex(result.stdout, r"\A5,,cycles,.*\n\Z")
+        self.assertIn("some values are partial: late threads were missed", result.stderr)

@@ -1,5 +1,6 @@
 /* The formats that hold rows: our own tables, and perf stat's dialects. */
 #include "cli/convert/convert.h"
+#include "cli/stat/caveats.h"
 #include "format/counts/writer.h"
 
 /* Saved counts, row for row. */
@@ -13,9 +14,10 @@ static enum pmuinfo_status new_counts(struct pipeline *pipeline, struct record_s
 		return counts_csv_sink_new(output->stream, output->columns, true, out, err);
 	case FORMAT_JSON:
 		return counts_json_sink_new(output->stream, output->columns, out, err);
+	case FORMAT_PERF_CSV:
+		return caveats_perf_sink_new(output, ",", out, err);
 	default:
-		return counts_perf_sink_new(
-			output->stream, output->format == FORMAT_PERF_CSV ? "," : NULL, out, err);
+		return counts_perf_sink_new(output->stream, NULL, out, err);
 	}
 }
 

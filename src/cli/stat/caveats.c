@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "cli/message.h"
+#include "format/counts/writer.h"
 
 struct caveats {
 	struct record_sink sink;
@@ -42,7 +43,7 @@ static void tell(struct caveats *caveats)
 	for (; caveats->n_told < caveats->sentences.keys.count; caveats->n_told++) {
 		const char *sentence = intern_text(&caveats->sentences, caveats->n_told);
 
-		if (caveats->output->path)
+		if (caveats->output->path || !caveats->output->to_stderr)
 			message_warn("%s", sentence);
 		else
 			terminal_print(&caveats->output->terminal, TONE_PLAIN, "# %s\n", sentence);
@@ -77,19 +78,25 @@ static void caveats_free(struct record_sink *sink)
 {
 	struct caveats *caveats = container_of(sink, struct caveats, sink);
 
+	record_sink_free(caveats->next);
 	intern_free(&caveats->sentences);
 	free(caveats);
 }
 
-enum pmuinfo_status caveats_sink_new(const struct output *output, struct record_sink *next,
-				     struct record_sink **out, struct pmuinfo_error *err)
+enum pmuinfo_status caveats_perf_sink_new(const struct output *output, const char *separator,
+					  struct record_sink **out, struct pmuinfo_error *err)
 {
 	struct caveats *caveats = calloc(1, sizeof(*caveats));
+	enum pmuinfo_status status;
 
 	if (!caveats)
 		return error_no_memory(err);
+	status = counts_perf_sink_new(output->stream, separator, &caveats->next, err);
+	if (status) {
+		free(caveats);
+		return status;
+	}
 	caveats->sink = (struct record_sink){ caveats_put, caveats_finish, caveats_free };
-	caveats->next = next;
 	caveats->output = output;
 	*out = &caveats->sink;
 	return PMUINFO_OK;

@@ -6,10 +6,10 @@
 #include "model/record.h"
 
 /*
- * A filter ahead of the writer of perf-csv. It tells each cause once, after the lines that it
- * concerns: in a warning or, if the output is standard error too, in a comment. Borrows the output.
+ * Writes perf-csv, and tells each cause once, after the lines that it concerns: in a warning or, if
+ * the output is standard error too, in a comment. Borrows the output and the separator.
  */
-enum pmuinfo_status caveats_sink_new(const struct output *output, struct record_sink *next,
-				     struct record_sink **out, struct pmuinfo_error *err);
+enum pmuinfo_status caveats_perf_sink_new(const struct output *output, const char *separator,
+					  struct record_sink **out, struct pmuinfo_error *err);
 
 #endif

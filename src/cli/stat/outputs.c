@@ -131,7 +131,7 @@ static enum pmuinfo_status open_writer(struct stat_outputs *outputs,
 	case FORMAT_PROMETHEUS:
 		return textfile_sink_new(output, writer, err);
 	case FORMAT_PERF_CSV:
-		return counts_perf_sink_new(output->stream, outputs->separator, writer, err);
+		return caveats_perf_sink_new(output, outputs->separator, writer, err);
 	case FORMAT_PERF_JSONL:
 		return counts_perf_sink_new(output->stream, NULL, writer, err);
 	default:
@@ -161,10 +161,7 @@ static enum pmuinfo_status add_filters(struct stat_outputs *outputs,
 	enum pmuinfo_status status = PMUINFO_OK;
 	struct record_sink *filter = NULL;
 
-	if (output->format == FORMAT_PERF_CSV)
-		status = caveats_sink_new(output, outputs->head, &filter, err)
-				 ?: push(outputs, filter, err);
-	if (!status && options->n_runs)
+	if (options->n_runs)
 		status =
 			repeats_sink_new(outputs->head, &filter, err) ?: push(outputs, filter, err);
 	if (!status && options->live && terminal_describe(stderr, STDERR_FILENO).interactive)
