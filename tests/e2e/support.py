@@ -61,9 +61,9 @@ def paranoid_level():
 
 
 @functools.cache
-def is_sanitized():
+def is_sanitized(kind="[at]san"):
     """Whether pmuinfo was built with a sanitizer, which changes its memory use and libraries."""
-    return re.search(rb"__[at]san_init", PMUINFO.read_bytes()) is not None
+    return re.search(f"__{kind}_init".encode(), PMUINFO.read_bytes()) is not None
 
 
 # Each need_ function skips the running test, saying why, unless the machine has what it names.

@@ -275,6 +275,7 @@ class Endings(recordings.TestCase):
         def forbid_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
+        support.need(not support.is_sanitized("tsan"), "ThreadSanitizer writes a file as it starts")
         self.write("perf.data", "earlier")
         self.finish(self.start(PMUINFO, "record", "true", preexec_fn=forbid_files), status=125)
         self.assertEqual(os.listdir(self.dir), ["perf.data"])

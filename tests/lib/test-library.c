@@ -52,7 +52,13 @@ static void *touch_1000(void *unused UNUSED)
 }
 
 /* A sanitizer and a new thread's stack add some faults. */
-#define assert_faults(counters, n) assert_in_range(read_one(counters, 0).count, n, (n) + 150)
+#ifdef __SANITIZE_THREAD__
+#define EXTRA_FAULTS 900
+#else
+#define EXTRA_FAULTS 150
+#endif
+#define assert_faults(counters, n) \
+	assert_in_range(read_one(counters, 0).count, n, (n) + EXTRA_FAULTS)
 
 static void counts_only_between_start_and_stop(void **state UNUSED)
 {
