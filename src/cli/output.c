@@ -1,6 +1,8 @@
 #include "cli/output.h"
 
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/message.h"
@@ -11,12 +13,28 @@ static const char *value_if_accepted(const struct args *args, const char *name)
 	return args_accepts(args, name) ? args_value(args, name) : NULL;
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
+/* "-" is standard input, and a folder from perf record --threads is read through its "data". */
+static int stat_input(const char *path, struct stat *out)
 {
-	struct stat other;
+	char inner[PATH_MAX + sizeof("/data")];
 
-	return stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-	       other.st_ino == file->st_ino;
+	if (text_equal(path, "-"))
+		return fstat(STDIN_FILENO, out);
+	snprintf(inner, sizeof(inner), "%s/data", path);
+	return stat(inner, out) == 0 ? 0 : stat(path, out);
+}
+
+enum pmuinfo_status output_check_input(const struct output *output, const char *path,
+				       struct pmuinfo_error *err)
+{
+	struct stat file, input;
+
+	if (!output->path || text_equal(output->path, "-") || stat(output->path, &file) != 0 ||
+	    !S_ISREG(file.st_mode) || stat_input(path, &input) != 0 ||
+	    input.st_dev != file.st_dev || input.st_ino != file.st_ino)
+		return PMUINFO_OK;
+	return error_set(err, PMUINFO_ERR_INVALID, 0,
+			 "'%s' is an input, and the result would replace it", output->path);
 }
 
 static bool names_input(const struct option_spec *spec)
@@ -25,20 +43,20 @@ static bool names_input(const struct option_spec *spec)
 	       (text_equal(spec->value, "FILE") || text_equal(spec->name, "base"));
 }
 
-static bool is_an_input(const char *path, const struct args *args)
+static enum pmuinfo_status check_named_inputs(const struct output *output, const struct args *args,
+					      struct pmuinfo_error *err)
 {
-	struct stat file;
+	enum pmuinfo_status status = PMUINFO_OK;
 
-	if (!args->command->reads_files || !path || text_equal(path, "-") ||
-	    stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-		return false;
+	if (!args->command->reads_files)
+		return PMUINFO_OK;
 	array_for_each(operand, &args->operands)
-		if (is_same_file(&file, *operand))
-			return true;
+		if (!status)
+			status = output_check_input(output, *operand, err);
 	array_for_each(given, &args->options)
-		if (names_input(given->spec) && is_same_file(&file, given->value))
-			return true;
-	return false;
+		if (!status && names_input(given->spec))
+			status = output_check_input(output, given->value, err);
+	return status;
 }
 
 enum pmuinfo_status output_choose(struct output *output, const struct args *args,
@@ -52,11 +70,11 @@ enum pmuinfo_status output_choose(struct output *output, const struct args *args
 		.columns = value_if_accepted(args, "columns"),
 		.to_stderr = args->command->wraps,
 	};
-	if (is_an_input(output->path, args))
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "'%s' is an input, and the result would replace it", output->path);
-	status = format_choose(format, output->path, fallback,
-			       args->command->formats ?: BIT(fallback), &output->format, err);
+	status = check_named_inputs(output, args, err);
+	if (!status)
+		status = format_choose(format, output->path, fallback,
+				       args->command->formats ?: BIT(fallback), &output->format,
+				       err);
 	if (!status && !format && format_is_foreign(output->path))
 		message_warn("'%s' will be written as %s, whatever its name says; see --format",
 			     output->path, format_name(output->format));

@@ -23,6 +23,10 @@ struct output {
 enum pmuinfo_status output_choose(struct output *output, const struct args *args,
 				  enum format fallback, struct pmuinfo_error *err);
 
+/* Fails if the result would replace this input. output_choose() checks those that were named. */
+enum pmuinfo_status output_check_input(const struct output *output, const char *path,
+				       struct pmuinfo_error *err);
+
 /* `flags` are those of outfile_open(). A binary format is refused a terminal. */
 enum pmuinfo_status output_open(struct output *output, unsigned int flags,
 				struct pmuinfo_error *err);

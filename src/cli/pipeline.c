@@ -189,6 +189,8 @@ static enum pmuinfo_status run(struct pipeline *pipeline,
 		status = profile_options_read(&pipeline->profile_options, args, err);
 	if (!status)
 		status = inputs_open(&pipeline->inputs, args, &args->operands, err);
+	if (!status && !args->operands.count)
+		status = output_check_input(output, pipeline->inputs.paths->items[0], err);
 	if (!status)
 		status = choose_result(pipeline, results[output->format], err);
 	if (!status)

@@ -42,6 +42,16 @@ class Mistakes(support.TestCase):
                 self.assertIn("'in' is an input", self.pmuinfo(*words.split(), "-o", "in", status=2).stderr)
                 self.assertEqual(self.read("in"), STACKS)
 
+    def test_nor_an_input_that_has_no_name_on_the_command_line(self):
+        support.need_analyze()
+        for words, name in [("report --format text", "perf.data"), ("convert --format folded", "perf.data"),
+                            ("report - <in", "in"), ("report threads", "threads/data")]:
+            with self.subTest(words):
+                self.write(name, STACKS)
+                result = self.command("sh", "-c", f'"$0" {words} -o {name}', support.PMUINFO, status=2)
+                self.assertIn(f"'{name}' is an input", result.stderr)
+                self.assertEqual(self.read(name), STACKS)
+
     def test_a_command_that_never_ran_leaves_the_earlier_intervals(self):
         support.need_counting()
         for name in "iv.csv", "iv.json", "iv.txt":
