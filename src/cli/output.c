@@ -59,6 +59,13 @@ static enum pmuinfo_status check_named_inputs(const struct output *output, const
 	return status;
 }
 
+/* stat's -x and -j choose one too. */
+static bool names_format(const struct args *args)
+{
+	return value_if_accepted(args, "format") || value_if_accepted(args, "field-separator") ||
+	       (args_accepts(args, "json-output") && args_flag(args, "json-output"));
+}
+
 enum pmuinfo_status output_choose(struct output *output, const struct args *args,
 				  enum format fallback, struct pmuinfo_error *err)
 {
@@ -75,7 +82,7 @@ enum pmuinfo_status output_choose(struct output *output, const struct args *args
 		status = format_choose(format, output->path, fallback,
 				       args->command->formats ?: BIT(fallback), &output->format,
 				       err);
-	if (!status && !format && format_is_foreign(output->path))
+	if (!status && !names_format(args) && format_is_foreign(output->path))
 		message_warn("'%s' will be written as %s, whatever its name says; see --format",
 			     output->path, format_name(output->format));
 	return status;

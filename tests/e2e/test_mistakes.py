@@ -66,6 +66,12 @@ class Mistakes(support.TestCase):
         self.assertEqual(self.pmuinfo("list", "-o", "l.xlsx", "--format", "csv").stderr, "")
         self.assertEqual(self.pmuinfo("list", "-o", "l.log").stderr, "")
 
+    def test_perfs_flags_name_a_format_too(self):
+        support.need_counting()
+        for flag, name in ("-x\t", "c.tsv"), ("-j", "c.jsonl"):
+            self.assertNotIn("whatever its name says",
+                             self.pmuinfo("stat", "-e", "page-faults", flag, "-o", name, "true").stderr)
+
     def test_folded_stacks_remember_what_their_values_are(self):
         support.need_analyze()
         self.write("in", "main;sort 3000000\nmain 1000000\n[values: cpu-clock in nanoseconds] 0\n")
