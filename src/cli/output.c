@@ -124,7 +124,8 @@ static enum pmuinfo_status write_picked_text(struct output *output, const struct
 	for (size_t row = 0; columns && cells && row < table_n_rows(table); row++) {
 		for (size_t i = 0; i < picked.n_columns; i++) {
 			columns[i] = table->columns[layout->picked.items[i]];
-			columns[i].flags &= ~(unsigned int)(COLUMN_OPTIONAL | COLUMN_SPARE);
+			columns[i].flags &=
+				~(unsigned int)(COLUMN_OPTIONAL | COLUMN_SPARE | COLUMN_LAST_SPARE);
 			cells[i] = table_row(table, row)[layout->picked.items[i]];
 		}
 		table_add_row(&picked, cells);

@@ -69,6 +69,8 @@ enum column_flag {
 	COLUMN_OPTIONAL = 1 << 3, /* left out when all its cells are empty */
 	COLUMN_ID = 1 << 4,	  /* numbers that are names, such as pids: no separators */
 	COLUMN_SPARE = 1 << 5,	  /* left out, from the last on, while the terminal is too narrow */
+	COLUMN_LAST_SPARE = 1 << 6, /* likewise, but only after those */
+	COLUMN_PAIRED = 1 << 7,	    /* left out whenever the next one is */
 };
 
 struct column {

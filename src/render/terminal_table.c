@@ -86,13 +86,18 @@ static size_t least_width(const struct layout *layout, unsigned int indent)
 	return total;
 }
 
-static void drop_spare_columns(struct layout *layout, unsigned int indent)
+/* Of those with any of these flags. */
+static void drop_columns(struct layout *layout, unsigned int indent, unsigned int flags)
 {
+	bool dropped = false;
+
 	for (size_t i = layout->columns.count; layout->terminal->width && i--;) {
 		struct shown_column *shown = &layout->columns.items[i];
+		unsigned int own = layout->table->columns[shown->index].flags;
 
-		if (!(layout->table->columns[shown->index].flags & COLUMN_SPARE) ||
-		    least_width(layout, indent) <= layout->terminal->width)
+		dropped = (dropped && own & COLUMN_PAIRED) ||
+			  (own & flags && least_width(layout, indent) > layout->terminal->width);
+		if (!dropped)
 			continue;
 		buffer_free(&shown->text);
 		memmove(shown, shown + 1, (--layout->columns.count - i) * sizeof(*shown));
@@ -104,7 +109,8 @@ static bool fit(struct layout *layout, unsigned int indent)
 {
 	size_t total = indent;
 
-	drop_spare_columns(layout, indent);
+	drop_columns(layout, indent, COLUMN_SPARE);
+	drop_columns(layout, indent, COLUMN_LAST_SPARE);
 	array_for_each(shown, &layout->columns) {
 		if (shown->flexible)
 			shown->width = MIN(shown->width, layout->terminal->width);

@@ -98,3 +98,8 @@ class Mistakes(support.TestCase):
             self.assertLessEqual(max(map(len, lines)), 50)
         self.assertRegex(support.on_terminal(self, support.PMUINFO, "report", "in", width=40),
                          r"100.00% +100.00% +a_function_with")
+
+    def test_a_check_keeps_its_causes_and_never_shows_half_a_range(self):
+        for width in 80, 72:
+            header = support.on_terminal(self, support.PMUINFO, "doctor", "--check", width=width).splitlines()[0]
+            self.assertRegex(header, r"VALUE +(LEAST +MOST +)?NOTE")

@@ -30,9 +30,9 @@ static const struct column columns[] = {
 	{ "event" },
 	{ "verdict" },
 	{ "value" },
-	{ "least", COLUMN_SPARE },
+	{ "least", COLUMN_PAIRED },
 	{ "most", COLUMN_SPARE },
-	{ "note", COLUMN_WRAP | COLUMN_SPARE },
+	{ "note", COLUMN_WRAP | COLUMN_LAST_SPARE },
 };
 
 static enum pmuinfo_status count_loop(struct engine *engine, struct loop *loop, struct tally *sum,
