@@ -10,7 +10,7 @@ def run(bench: Bench) -> None:
                  target=1.15)
     stat = ["stat", "--regions", "-e", "task-clock:u,page-faults:u", "-o", "regions.csv", "--"]
     ours, bare = map(float, bench.output([bench.pmuinfo, *stat, reads, "region"]).split())
-    bench.report("a region's begin and end", ours / 1e9, bare / 1e9, peer_name="two bare reads",
+    bench.report("A region's begin and end", ours / 1e9, bare / 1e9, peer_name="two bare reads",
                  target=1.25)
     ours, _ = map(float, bench.output([reads, "region"]).split())
-    bench.report("the same without `--regions`", ours / 1e9)
+    bench.report("The same without `--regions`", ours / 1e9)
