@@ -25,6 +25,7 @@ def run(bench: Bench) -> None:
                 time.sleep(0.05)
             args = ["stat", "-e", EVENTS, "-p", str(target.pid), "--", "true"]
             # pmuinfo leaves the closing to another process, which is not to slow perf down.
-            ours, _, perfs = bench.measure([bench.pmuinfo, *args], ["sleep", "0.1"], [perf, *args])
+            ours, _, perfs = bench.measure([bench.pmuinfo, *args], ["sleep", "0.1"], [perf, *args],
+                                           runs=25)
             bench.report(f"`stat -e {EVENTS} -p` of {n_threads:,} threads", ours.wall_s,
                          perfs.wall_s, peer_name="`perf stat`", target=1, peak_mib=ours.peak_mib)
