@@ -3,6 +3,7 @@
 #include "base/hashmap.h"
 #include "base/text.h"
 #include "cli/origin.h"
+#include "format/counts/document.h"
 
 /* Down to each attribute, which takes one line. */
 #define JSON_INDENT_DEPTH 6
@@ -184,12 +185,7 @@ static void put_run(struct rows_writer *writer, const struct args *args,
 	for (const char *const *word = args->argv; *word; word++)
 		json_put_text(json, NULL, *word);
 	json_end_array(json);
-	json_put_text(json, "host", origin->host);
-	json_put_text(json, "kernel", origin->kernel);
-	json_put_text(json, "arch", origin->arch);
-	json_put_text(json, "cpu", origin->cpu);
-	json_put_text(json, "cpu_id", origin->cpu_id);
-	json_put_text(json, "model", origin->model);
+	document_put_machine(json, origin);
 	json_put_text(json, "pmuinfo", origin->version);
 	json_begin_array(json, "sources");
 	array_for_each(source, &writer->sources)

@@ -70,6 +70,16 @@ static void put_start_time(struct json_writer *json, uint64_t unix_ns)
 	json_put_text(json, "start", known ? text : NULL);
 }
 
+void document_put_machine(struct json_writer *json, const struct origin *origin)
+{
+	json_put_text(json, "host", origin->host);
+	json_put_text(json, "kernel", origin->kernel);
+	json_put_text(json, "arch", origin->arch);
+	json_put_text(json, "cpu", origin->cpu);
+	json_put_text(json, "cpu_id", origin->cpu_id);
+	json_put_text(json, "model", origin->model);
+}
+
 void document_put_origin(struct json_writer *json, const struct origin *origin)
 {
 	json_begin_object(json, "run");
@@ -80,12 +90,7 @@ void document_put_origin(struct json_writer *json, const struct origin *origin)
 	json_put_text(json, "target", origin->target);
 	put_start_time(json, origin->start_unix_ns);
 	put_uint_if_known(json, "duration_ns", origin->duration_ns);
-	json_put_text(json, "host", origin->host);
-	json_put_text(json, "kernel", origin->kernel);
-	json_put_text(json, "arch", origin->arch);
-	json_put_text(json, "cpu", origin->cpu);
-	json_put_text(json, "cpu_id", origin->cpu_id);
-	json_put_text(json, "model", origin->model);
+	document_put_machine(json, origin);
 	put_uint_if_known(json, "cpus", origin->n_cpus);
 	json_put_text(json, "pmuinfo", origin->version);
 	json_end_object(json);

@@ -14,6 +14,9 @@ bool document_recognise(const uint8_t *start, size_t size, const char *format,
 enum pmuinfo_status document_check_version(const struct json_node *node, int version,
 					   struct pmuinfo_error *err);
 
+/* The members that describe the machine, for a document that has a "run" of its own. */
+void document_put_machine(struct json_writer *json, const struct origin *origin);
+
 void document_put_origin(struct json_writer *json, const struct origin *origin);
 
 /* Running out of memory shows in the arena, which gets the text. */
