@@ -131,7 +131,7 @@ class Examples(support.TestCase):
         elif "tcp://" in line:
             self.play_a_board(line)
         else:
-            self.command("sh", "-c", self.adapt(line))
+            self.command("sh", "-c", self.adapt(line), tracefs="sched:" in line)
 
     def run_example(self, lines):
         shutil.copy(self.dir / "first.data", self.dir / "perf.data")

@@ -187,18 +187,12 @@ static enum pmuinfo_status view_events(struct lookup *lookup, size_t *n_found,
 }
 
 /* The words may be a tracepoint's, which a denial must not pass off as missing. */
-static void explain_no_match(struct lookup *lookup, bool of_events)
+static void explain_unread_tracepoints(struct lookup *lookup)
 {
-	const struct strings *words = &lookup->args->operands;
 	const struct catalog_pmu *const *pmus;
 	size_t count = 0;
 
-	message_note("nothing matches");
-	if (of_events && words->count && text_after(words->items[0], "metric"))
-		message_note("'pmuinfo list --metrics' shows the metrics");
-	if (of_events && words->count && text_after(words->items[0], "0x"))
-		message_note("'pmuinfo decode' finds the names of a code");
-	if (!of_events || catalog_pmus(lookup->catalog, &pmus, &count, NULL))
+	if (catalog_pmus(lookup->catalog, &pmus, &count, NULL))
 		return;
 	for (size_t i = 0; i < count; i++) {
 		const struct pmuinfo_error *problem =
@@ -213,6 +207,22 @@ static void explain_no_match(struct lookup *lookup, bool of_events)
 			message_note("%s", problem->hint);
 		}
 	}
+}
+
+static void explain_no_match(struct lookup *lookup, bool of_events)
+{
+	const struct strings *words = &lookup->args->operands;
+	const char *first = words->count ? words->items[0] : "";
+
+	message_note("nothing matches");
+	if (!of_events)
+		return;
+	if (text_after(first, "metric"))
+		message_note("'pmuinfo list --metrics' shows the metrics");
+	else if (text_after(first, "0x"))
+		message_note("'pmuinfo decode' finds the names of a code");
+	else
+		explain_unread_tracepoints(lookup);
 }
 
 static bool wants_overview(const struct lookup *lookup)
