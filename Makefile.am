@@ -4,9 +4,9 @@ AM_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sect
 AM_LDFLAGS = -Wl,--as-needed -Wl,--gc-sections
 
 DEPENDENCY_CFLAGS = $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(SMARTCOLS_CFLAGS) $(PROTOBUF_C_CFLAGS) \
-	$(LIBDW_CFLAGS) $(ZSTD_CFLAGS) $(SQLITE_CFLAGS)
+	$(LIBDW_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(SQLITE_CFLAGS)
 DEPENDENCY_LIBS = $(CSV_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) $(SMARTCOLS_LIBS) $(PROTOBUF_C_LIBS) \
-	$(LIBDW_LIBS) $(IBERTY_LIBS) $(ZSTD_LIBS) $(SQLITE_LIBS) -ldl -lm -lpthread
+	$(LIBDW_LIBS) $(IBERTY_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS) $(SQLITE_LIBS) -ldl -lm -lpthread
 
 # Each folder of src is one archive. A program takes only the objects and libraries that it uses.
 noinst_LIBRARIES =
@@ -18,6 +18,13 @@ dist_man_MANS = man/pmuinfo.1
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md debian
+
+# A header and not -D, so that a new --prefix rebuilds the code that has the old one.
+install_dirs.h: Makefile
+	$(AM_V_GEN)printf '#define %s "%s"\n' PKGDATADIR '$(pkgdatadir)' \
+		PKGLIBEXECDIR '$(pkglibexecdir)' >$@
+BUILT_SOURCES += install_dirs.h
+CLEANFILES += install_dirs.h
 
 # Highest level first: this is the order in which the archives are linked.
 if ANALYZE

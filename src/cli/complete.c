@@ -1,10 +1,8 @@
 #include "cli/complete.h"
 
-#include <glob.h>
-#include <limits.h>
-
 #include "base/intern.h"
 #include "base/text.h"
+#include "catalog/db/analyses.h"
 #include "catalog/db/db.h"
 #include "catalog/db/index.h"
 #include "catalog/walk.h"
@@ -142,30 +140,14 @@ static void offer_models(struct completion *completion)
 	db_free(db);
 }
 
-static void offer_analyses_in(struct completion *completion, const char *catalog)
-{
-	char pattern[PATH_MAX];
-	glob_t found;
-
-	snprintf(pattern, sizeof(pattern), "%s/analyses/*.sql", text_or_empty(catalog));
-	if (!catalog || glob(pattern, 0, NULL, &found))
-		return;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		*strrchr(found.gl_pathv[i], '.') = '\0';
-		offer(completion, text_file_name(found.gl_pathv[i]), NULL);
-	}
-	globfree(&found);
-}
-
 static void offer_analyses(struct completion *completion)
 {
-	struct db *db = NULL;
+	struct db_analyses all = { 0 };
 
-	if (db_new(NULL, NULL, &db, NULL))
-		return;
-	offer_analyses_in(completion, db_user_dir(db));
-	offer_analyses_in(completion, db_data_dir(db));
-	db_free(db);
+	if (!db_analyses_scan(&all, NULL))
+		array_for_each(analysis, &all)
+			offer(completion, analysis->name, NULL);
+	db_analyses_free(&all);
 }
 
 static void offer_imports(struct completion *completion)

@@ -1,6 +1,7 @@
 #include "cli/dispatch.h"
 
 #include <errno.h>
+#include <install_dirs.h>
 
 #include "base/nearest.h"
 #include "base/text.h"

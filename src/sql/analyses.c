@@ -1,23 +1,9 @@
 #include "sql/analyses.h"
 
-#include <dirent.h>
-
 #include "base/nearest.h"
 #include "base/text.h"
-#include "catalog/db/db.h"
+#include "catalog/db/analyses.h"
 #include "codec/input.h"
-
-#define SUFFIX ".sql"
-
-struct analysis {
-	const char *name;
-	const char *path;
-};
-
-struct analyses {
-	ARRAY_MEMBERS(struct analysis);
-	struct arena arena;
-};
 
 /* SQLite would stop at a NUL, and would not end a comment at a carriage return. */
 static enum pmuinfo_status clean_text(struct buffer *sql, const char *name,
@@ -52,61 +38,7 @@ enum pmuinfo_status analyses_read_file(const char *path, struct buffer *sql,
 	return status;
 }
 
-static const struct analysis *find(const struct analyses *all, const char *name)
-{
-	array_for_each(analysis, all)
-		if (text_equal(analysis->name, name))
-			return analysis;
-	return NULL;
-}
-
-static bool scan(struct analyses *all, const char *catalog)
-{
-	const char *path = catalog ? arena_printf(&all->arena, "%s/analyses", catalog) : NULL;
-	DIR *folder = path ? opendir(path) : NULL;
-	const struct dirent *entry;
-	bool kept = true;
-
-	while (folder && kept && (entry = readdir(folder))) {
-		const char *file = entry->d_name;
-		struct analysis found;
-
-		if (file[0] == '.' || !text_ends_with(file, SUFFIX))
-			continue;
-		found.name = arena_strndup(&all->arena, file, strlen(file) - strlen(SUFFIX));
-		found.path = arena_printf(&all->arena, "%s/%s", path, file);
-		kept = find(all, found.name) || array_append(all, found);
-	}
-	if (folder)
-		closedir(folder);
-	return kept && !all->arena.failed;
-}
-
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(((const struct analysis *)a)->name, ((const struct analysis *)b)->name);
-}
-
-static enum pmuinfo_status gather(struct analyses *all, struct pmuinfo_error *err)
-{
-	struct db *db = NULL;
-	enum pmuinfo_status status = db_new(NULL, NULL, &db, err);
-
-	if (!status && !(scan(all, db_user_dir(db)) && scan(all, db_data_dir(db))))
-		status = error_no_memory(err);
-	if (!status)
-		array_sort(all, by_name);
-	db_free(db);
-	return status;
-}
-
-static void release(struct analyses *all)
-{
-	array_free(all);
-	arena_free(&all->arena);
-}
-
-static enum pmuinfo_status refuse(const struct analyses *all, const char *name,
+static enum pmuinfo_status refuse(const struct db_analyses *all, const char *name,
 				  struct pmuinfo_error *err)
 {
 	struct nearest nearest = { .wanted = name };
@@ -121,14 +53,14 @@ static enum pmuinfo_status refuse(const struct analyses *all, const char *name,
 
 enum pmuinfo_status analyses_read(const char *name, struct buffer *sql, struct pmuinfo_error *err)
 {
-	struct analyses all = { 0 };
-	enum pmuinfo_status status = gather(&all, err);
-	const struct analysis *found = status ? NULL : find(&all, name);
+	struct db_analyses all = { 0 };
+	enum pmuinfo_status status = db_analyses_scan(&all, err);
+	const struct db_analysis *found = status ? NULL : db_analyses_find(&all, name);
 
 	if (!status)
 		status =
 			found ? analyses_read_file(found->path, sql, err) : refuse(&all, name, err);
-	release(&all);
+	db_analyses_free(&all);
 	return status;
 }
 
@@ -147,8 +79,8 @@ enum pmuinfo_status analyses_list(struct table *out, struct pmuinfo_error *err)
 		{ "description", COLUMN_WRAP },
 		{ "path", COLUMN_CUT },
 	};
-	struct analyses all = { 0 };
-	enum pmuinfo_status status = gather(&all, err);
+	struct db_analyses all = { 0 };
+	enum pmuinfo_status status = db_analyses_scan(&all, err);
 
 	*out = TABLE_OF(columns);
 	for (size_t i = 0; !status && i < all.count; i++) {
@@ -160,6 +92,6 @@ enum pmuinfo_status analyses_list(struct table *out, struct pmuinfo_error *err)
 						    cell_text(all.items[i].path) });
 		buffer_free(&sql);
 	}
-	release(&all);
+	db_analyses_free(&all);
 	return status;
 }

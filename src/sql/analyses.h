@@ -1,4 +1,4 @@
-/* Named analyses: files analyses/NAME.sql, in the user's catalog or else the installed one. */
+/* SQL from files: the user's own, and the analyses that catalog/db/analyses.h finds. */
 #ifndef PMUINFO_SQL_ANALYSES_H
 #define PMUINFO_SQL_ANALYSES_H
 

@@ -73,7 +73,7 @@ class Values(support.TestCase):
         self.assertEqual(self.offered("report", "--by", "f"), ["function", "file"])
         self.assertEqual(self.offered("stat", "--simulate=au"), ["--simulate=auto"])
         self.write("db/analyses/hot_loops.sql", "select 1")
-        self.assertEqual(self.offered("query", "--analysis", "hot_"), ["hot_loops", "hot_functions"])
+        self.assertEqual(self.offered("query", "--analysis", "hot_"), ["hot_functions", "hot_loops"])
 
     def test_imports_and_their_dotted_names(self):
         self.write("mine.json", '[{"EventName": "made.up", "EventCode": "0x1"}]')

@@ -1,5 +1,7 @@
 #include "catalog/db/db.h"
 
+#include <install_dirs.h>
+
 #include "base/nearest.h"
 #include "base/text.h"
 #include "catalog/db/index.h"
@@ -63,7 +65,7 @@ enum pmuinfo_status db_new(const char *data_dir, const char *user_dir, struct db
 	if (!db)
 		return error_no_memory(err);
 	if (!data_dir)
-		data_dir = variable("PMUINFO_DATADIR") ?: PMUINFO_DATADIR;
+		data_dir = variable("PMUINFO_DATADIR") ?: PKGDATADIR;
 	db->installed.place.path = arena_strdup(&db->arena, data_dir);
 	db->installed.place.source = DB_SOURCE_INSTALLED;
 	db->user.place.path =
