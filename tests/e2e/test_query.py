@@ -118,9 +118,15 @@ class Query(Case):
                    "task-clock,5,ns,counted,thread,7,w,1\nrss,10,bytes,counted,thread,7,w,1\n"
                    "task-clock,6,ns,counted,thread,7,w,4\nrss,30,bytes,counted,thread,7,w,4\n")
         self.assertEqual(self.rows("--analysis", "cpu_time", "c.csv"),
-                         [("w", "task", 7, 11, "counted", 0)])
+                         [("w", "task", 7, 11, "counted", 0, "task-clock")])
         self.assertEqual([row[2:9] for row in self.rows("--analysis", "memory", "c.csv")],
                          [("w", 7, "rss", 10, 30, 25, 30)])
+
+    def test_cpu_time_tells_two_clocks_of_a_task_apart(self):
+        self.write("c.csv", "event,value,unit,status,scope,id,comm\n"
+                   "task-clock,9,ns,counted,thread,7,w\ntask-clock:u,8,ns,counted,thread,7,w\n")
+        self.assertEqual([(row[3], row[6]) for row in self.rows("--analysis", "cpu_time", "c.csv")],
+                         [(9, "task-clock"), (8, "task-clock:u")])
 
     def test_an_analysis_of_the_user_comes_first(self):
         self.write("db/analyses/slices.sql", "\ufeff-- Mine.\r\nselect 42")
