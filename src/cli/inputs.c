@@ -1,7 +1,6 @@
 #include "cli/inputs.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -122,23 +121,15 @@ static void warn_of_losses(const struct tap *tap)
 		     number_grouped(tap->loss.n_throttled).text);
 }
 
-/* perf record --threads writes a folder, whose file "data" leads to the rest. */
 static enum pmuinfo_status open_path(struct inputs *inputs, struct input **out,
 				     struct pmuinfo_error *err)
 {
 	const char *path = inputs->paths->items[inputs->n_opened++];
-	struct buffer inner = { 0 };
-	enum pmuinfo_status status;
-	struct stat info;
+	char inner[PATH_MAX];
 
 	if (inputs->live.feeds)
 		return live_input(&inputs->live, inputs->n_opened - 1, out, err);
-	buffer_printf(&inner, "%s/data", path);
-	if (!inner.failed && strcmp(path, "-") != 0 && stat(inner.data, &info) == 0)
-		path = inner.data;
-	status = input_open(path, out, err);
-	buffer_free(&inner);
-	return status;
+	return input_open(input_main_file(path, inner), out, err);
 }
 
 /* A core whose capture has nothing yet is still a core. */

@@ -1,11 +1,11 @@
 #include "cli/output.h"
 
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "cli/message.h"
+#include "codec/input.h"
 #include "format/table/writer.h"
 
 static const char *value_if_accepted(const struct args *args, const char *name)
@@ -13,15 +13,12 @@ static const char *value_if_accepted(const struct args *args, const char *name)
 	return args_accepts(args, name) ? args_value(args, name) : NULL;
 }
 
-/* "-" is standard input, and a folder from perf record --threads is read through its "data". */
 static int stat_input(const char *path, struct stat *out)
 {
-	char inner[PATH_MAX + sizeof("/data")];
+	char inner[PATH_MAX];
 
-	if (text_equal(path, "-"))
-		return fstat(STDIN_FILENO, out);
-	snprintf(inner, sizeof(inner), "%s/data", path);
-	return stat(inner, out) == 0 ? 0 : stat(path, out);
+	return text_equal(path, "-") ? fstat(STDIN_FILENO, out)
+				     : stat(input_main_file(path, inner), out);
 }
 
 enum pmuinfo_status output_check_input(const struct output *output, const char *path,

@@ -342,6 +342,13 @@ static struct input *input_new(const char *name)
 	return input;
 }
 
+const char *input_main_file(const char *path, char inner[PATH_MAX])
+{
+	if (strcmp(path, "-") == 0 || snprintf(inner, PATH_MAX, "%s/data", path) >= PATH_MAX)
+		return path;
+	return access(inner, F_OK) == 0 ? inner : path;
+}
+
 enum pmuinfo_status input_open(const char *path, struct input **out, struct pmuinfo_error *err)
 {
 	bool standard = text_equal(path, "-");

@@ -2,6 +2,7 @@
 #ifndef PMUINFO_CODEC_INPUT_H
 #define PMUINFO_CODEC_INPUT_H
 
+#include <limits.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -12,6 +13,9 @@
 #define INPUT_INFLATION_ALLOWANCE_BYTES (256 * MIB)
 
 struct input;
+
+/* A folder from perf record --threads is read through its "data". Returns `path` or `inner`. */
+const char *input_main_file(const char *path, char inner[PATH_MAX]);
 
 /* "-" is standard input. */
 enum pmuinfo_status input_open(const char *path, struct input **out, struct pmuinfo_error *err);
