@@ -40,6 +40,7 @@ AC_ARG_ENABLE([analyze], [AS_HELP_STRING([--disable-analyze],
 AM_CONDITIONAL([ANALYZE], [test "x$enable_analyze" != xno])
 AM_COND_IF([ANALYZE], [
 	PKG_CHECK_MODULES([LIBDW], [libdw libelf])
+	PKG_CHECK_MODULES([LZMA], [liblzma])
 	PKG_CHECK_MODULES([ZSTD], [libzstd])
 	PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36])
 	dnl These two are loaded on first use, too.

@@ -7,6 +7,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "codec/xz_block.h"
+
 #define SMALLEST_PAGE_BYTES UINT64_C(4096)
 
 static bool segment_at(const struct elf_file *file, size_t index, GElf_Phdr *out)
@@ -78,28 +80,50 @@ int elf_file_open(const char *path, struct elf_file **out)
 	return fd < 0 ? -errno : elf_file_adopt(fd, out);
 }
 
+/* Takes the image, even when it fails. */
+static int adopt_image(char *image, size_t size, struct elf_file **out)
+{
+	struct elf_file *file = calloc(1, sizeof(*file));
+
+	if (!file) {
+		free(image);
+		return -ENOMEM;
+	}
+	file->fd = -1;
+	file->image = image;
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory(image, size);
+	return identify(file, out);
+}
+
 int elf_file_open_vdso(struct elf_file **out)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the auxiliary vector holds an address. */
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-	struct elf_file *file;
+	char *image;
 	size_t size;
 
 	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
 		return -ENOENT;
 	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	file = calloc(1, sizeof(*file));
-	if (!file)
-		return -ENOMEM;
-	file->fd = -1;
-	file->image = malloc(size);
-	if (!file->image) {
-		free(file);
-		return -ENOMEM;
-	}
-	elf_version(EV_CURRENT);
-	file->elf = elf_memory(memcpy(file->image, header, size), size);
-	return identify(file, out);
+	image = malloc(size);
+	return image ? adopt_image(memcpy(image, header, size), size, out) : -ENOMEM;
+}
+
+int elf_file_open_mini_debug(const struct elf_file *file, struct elf_file **out)
+{
+	Elf_Scn *section = elf_file_section(file, ".gnu_debugdata", NULL);
+	Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+	struct buffer image = { 0 };
+	int error;
+
+	if (!data || !data->d_buf)
+		return -ENOENT;
+	error = xz_block_inflate(data->d_buf, data->d_size, ELF_FILE_MAX_MINI_DEBUG_BYTES, &image);
+	if (!error)
+		return adopt_image(image.data, image.length, out);
+	buffer_free(&image);
+	return error;
 }
 
 void elf_file_free(struct elf_file *file)

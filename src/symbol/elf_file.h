@@ -7,6 +7,8 @@
 
 #include "model/sample.h"
 
+#define ELF_FILE_MAX_MINI_DEBUG_BYTES (256 * MIB)
+
 struct elf_file {
 	Elf *elf;
 	int fd; /* -1 for an image in memory */
@@ -22,6 +24,11 @@ int elf_file_open(const char *path, struct elf_file **out);
 int elf_file_adopt(int fd, struct elf_file **out);
 /* A copy of this process's vDSO. */
 int elf_file_open_vdso(struct elf_file **out);
+/*
+ * The MiniDebugInfo of a stripped file, as Fedora and its kin ship them: an ELF file with the
+ * functions that .dynsym lacks. -EFBIG past ELF_FILE_MAX_MINI_DEBUG_BYTES.
+ */
+int elf_file_open_mini_debug(const struct elf_file *file, struct elf_file **out);
 
 /* Accepts NULL. */
 void elf_file_free(struct elf_file *file);

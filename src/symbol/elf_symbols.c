@@ -1,5 +1,7 @@
 #include "symbol/elf_symbols.h"
 
+#include <errno.h>
+
 #include "base/cursor.h"
 #include "base/hashmap.h"
 #include "base/text.h"
@@ -82,6 +84,29 @@ static bool add_symbols(const struct elf_file *file, Elf_Scn *section, const GEl
 		    !symtab_add(table, code.sh_addr + code.sh_size, 0, NULL, SYMBOL_LOCAL))
 			return false;
 	return true;
+}
+
+/* One that cannot be read leaves its functions unnamed, as if the file had none. */
+static bool add_mini_debug(const struct elf_file *code, struct arena *arena, struct symtab *table)
+{
+	struct elf_file *mini = NULL;
+	int error = elf_file_open_mini_debug(code, &mini);
+	size_t first = table->symbols.count;
+	Elf_Scn *section;
+	GElf_Shdr header;
+	bool ok;
+
+	if (error)
+		return error != -ENOMEM;
+	section = elf_file_section(mini, ".symtab", &header);
+	ok = !section || add_symbols(mini, section, &header, arena, table);
+	for (size_t i = first; i < table->symbols.count; i++) {
+		struct symbol *symbol = &table->symbols.items[i];
+
+		symbol->name = arena_strdup(arena, symbol->name);
+	}
+	elf_file_free(mini);
+	return ok && !arena->failed;
 }
 
 /* Which function each slot of the global offset table is for. */
@@ -216,7 +241,7 @@ bool elf_symbols_load(const struct elf_file *code, const struct elf_file *debug,
 	const struct elf_file *source = debug;
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
-	bool ok;
+	bool ok = true;
 
 	if (debug)
 		section = elf_file_section(debug, ".symtab", &header);
@@ -224,10 +249,12 @@ bool elf_symbols_load(const struct elf_file *code, const struct elf_file *debug,
 		source = code;
 		section = elf_file_section(code, ".symtab", &header);
 	}
-	if (!section)
+	if (!section) {
+		ok = add_mini_debug(code, arena, table);
 		section = elf_file_section(code, ".dynsym", &header);
+	}
 
-	ok = !section || add_symbols(source, section, &header, arena, table);
+	ok = ok && (!section || add_symbols(source, section, &header, arena, table));
 	symtab_sort(table);
 	ok = ok && add_plt(code, arena, table);
 	symtab_sort(table);

@@ -7,9 +7,9 @@
 #include "symbol/symtab.h"
 
 /*
- * Fills and sorts the table from the fullest symbol table of the two files, and names the stubs of
- * the PLT as NAME@plt. `debug` may be NULL. The names live in the files and the arena. False if out
- * of memory.
+ * Fills and sorts the table from the fullest symbol table of the two files, or else from .dynsym
+ * and the MiniDebugInfo, and names the stubs of the PLT as NAME@plt. `debug` may be NULL. The names
+ * live in the files and the arena. False if out of memory.
  */
 bool elf_symbols_load(const struct elf_file *code, const struct elf_file *debug,
 		      struct arena *arena, struct symtab *table);

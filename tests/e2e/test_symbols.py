@@ -1,5 +1,6 @@
 """Unwinding, and the names that frames get. Each stack is one exact sample of a breakpoint."""
 
+import lzma
 import os
 import re
 import shutil
@@ -66,6 +67,14 @@ class Names(recordings.TestCase):
                          [(name, lines[name]) for name in ("innermost", "middle", "outer")])
         self.assertTrue(os.path.samefile(stack.frames[1].file, SOURCE))
 
+    def test_split_dwarf_has_inlined_functions_too(self):
+        self.command(support.need_program("cc"), "-O2", "-g", "-gsplit-dwarf", "-D_GNU_SOURCE",
+                     "-fno-optimize-sibling-calls", "-c", SOURCE, "-o", "split.o")
+        self.command("cc", "-pthread", "split.o", "-o", "split", "-ldl", "-lm")
+        self.record(*AT_EACH_MARK, "--", "./split", "inlined", output="lines.pb.gz")
+        [stack] = self.stacks("lines.pb.gz")
+        self.assertEqual(stack.names[:4], ["mark", "innermost", "middle", "outer"])
+
     def test_present_name_wins_over_a_retired_one_and_has_no_version(self):
         self.write("lib.c", f"""
             void release(void) {{ *(volatile int *){support.WATCHED_ADDRESS} = 1; }}
@@ -130,6 +139,17 @@ class Binaries(recordings.TestCase):
         self.assertEqual(self.leaf(), "mark")
         self.objcopy("--only-keep-debug", WORK, "program.debug")
         self.assertEqual(self.leaf(), "")
+
+    def test_mini_debug_info_names_what_stripping_removed(self):
+        self.objcopy("--only-keep-debug", STACKS, "full")
+        self.objcopy("--strip-all", "-K", "mark", "-K", "main", "full", "mini")
+        packed = lzma.compress((self.dir / "mini").read_bytes())
+        for section, names in (packed, ["mark", ""]), (packed[:-20], ["", ""]):
+            self.write("mini.xz", section)
+            self.record_copy("--strip-all", "--add-section", ".gnu_debugdata=mini.xz")
+            [stack] = self.stacks()
+            self.assertEqual(stack.names[:2], names)
+            self.assertEqual("main" in stack.names, section == packed)
 
     def test_debuginfod_is_asked_only_on_request(self):
         support.need(list(Path("/usr/lib").glob("**/libdebuginfod.so.1")), "needs libdebuginfod")
