@@ -134,6 +134,13 @@ enum pmuinfo_status catalog_cpu(struct catalog *catalog, struct catalog_cpu *out
 	return PMUINFO_OK;
 }
 
+bool catalog_is_partial(struct catalog *catalog)
+{
+	return !catalog->options.all_models &&
+	       !scope_load(catalog, catalog->scope, SCOPE_LIBPFM, NULL) &&
+	       scope_is_partial(catalog->scope);
+}
+
 enum pmuinfo_status catalog_db(struct catalog *catalog, struct db **db,
 			       const struct cpu_model **model, struct pmuinfo_error *err)
 {
@@ -142,6 +149,16 @@ enum pmuinfo_status catalog_db(struct catalog *catalog, struct db **db,
 	*db = catalog->db;
 	*model = catalog->scope->model;
 	return status;
+}
+
+bool catalog_is_compatible(struct catalog *catalog, const char *compat)
+{
+	if (!compat[0])
+		return true;
+	array_for_each(family, &catalog->scope->families)
+		if (family_is_compatible(catalog, *family, compat))
+			return true;
+	return false;
 }
 
 enum pmuinfo_status catalog_host_pmus(struct catalog *catalog, const struct pmu *const **pmus,

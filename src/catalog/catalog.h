@@ -63,9 +63,18 @@ struct catalog_cpu {
 enum pmuinfo_status catalog_cpu(struct catalog *catalog, struct catalog_cpu *out,
 				struct pmuinfo_error *err);
 
+/* Whether only pmu-db's few name this CPU's events: libpfm has no table, and none was imported. */
+bool catalog_is_partial(struct catalog *catalog);
+#define CATALOG_PARTIAL_ADVICE                                                     \
+	"libpfm has no table for this CPU, so only some of its events are known; " \
+	"'pmuinfo import DIR' adds the rest from Linux's pmu-events folder or the vendor's files"
+
 /* For metrics: pmu-db, and this CPU's model in it, which is NULL if it has none. */
 enum pmuinfo_status catalog_db(struct catalog *catalog, struct db **db,
 			       const struct cpu_model **model, struct pmuinfo_error *err);
+
+/* After catalog_db(): whether a metric with that `compat` is for one of this CPU's PMUs. */
+bool catalog_is_compatible(struct catalog *catalog, const char *compat);
 
 /* Every PMU that the host's kernel presents, by name. Reads sysfs alone. */
 enum pmuinfo_status catalog_host_pmus(struct catalog *catalog, const struct pmu *const **pmus,

@@ -141,7 +141,8 @@ enum pmuinfo_status encode_def(struct catalog *catalog, struct draft *draft,
 
 struct device *encode_def_device(const struct family *family, const struct event_def *def)
 {
-	if (family->info.kind == PMU_CORE || text_equal(def->pmu, family->info.kernel_name))
+	if (family->info.kind == PMU_CORE || text_equal(def->pmu, family->info.kernel_name) ||
+	    !def->pmu[family_name_length(def->pmu)])
 		return NULL;
 	array_for_each(device, &family->devices)
 		if (text_equal((*device)->pmu.name, def->pmu))

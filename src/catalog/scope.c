@@ -110,6 +110,20 @@ struct family *scope_find_family(const struct scope *scope, const char *name)
 	return NULL;
 }
 
+bool scope_is_partial(const struct scope *scope)
+{
+	array_for_each(family, &scope->families) {
+		if ((*family)->info.kind != PMU_CORE)
+			continue;
+		if ((*family)->libpfm.count)
+			return false;
+		array_for_each(def, &(*family)->defs)
+			if (!text_equal((*def)->origin.source, DB_SOURCE_INSTALLED))
+				return false;
+	}
+	return libpfm_load() != NULL;
+}
+
 size_t scope_n_cores(const struct scope *scope)
 {
 	size_t count = 0;
@@ -332,15 +346,14 @@ static enum pmuinfo_status load_model(struct catalog *catalog, struct scope *sco
 	return status;
 }
 
-/* A system on a chip's events are for the PMUs whose "identifier" file matches. */
-static bool is_compatible(struct catalog *catalog, const struct family *family, const char *pattern)
+bool family_is_compatible(struct catalog *catalog, const struct family *family, const char *pattern)
 {
 	struct buffer identifier = { 0 };
 	bool compatible = false;
 	regmatch_t match;
 	regex_t regex;
 
-	if (family && family->info.present &&
+	if (family->info.present &&
 	    !sysfs_pmu_file(catalog->host, family_device(family)->pmu.name, "identifier",
 			    &identifier) &&
 	    !regcomp(&regex, pattern, REG_EXTENDED)) {
@@ -350,6 +363,27 @@ static bool is_compatible(struct catalog *catalog, const struct family *family, 
 	}
 	buffer_free(&identifier);
 	return compatible;
+}
+
+/* Linux's tables leave out the numbers in imx8_ddr0, and write hisi_sccl1_ddrc0 hisi_sccl,ddrc. */
+static bool is_numbered_form(const char *name, const char *stem)
+{
+	for (; *stem; stem++, name++) {
+		if (*stem == ',')
+			name += strspn(name, TEXT_DIGITS);
+		if (*name != (*stem == ',' ? '_' : *stem))
+			return false;
+	}
+	return !name[strspn(name, TEXT_DIGITS)];
+}
+
+static bool add_def_to(struct catalog *catalog, struct family *family, const struct event_def *def)
+{
+	if (def->compat[0] && !family_is_compatible(catalog, family, def->compat))
+		return true;
+	if (!family->model && family->scope->model)
+		describe_family(family, family->scope->model, NULL);
+	return array_append(&family->defs, def);
 }
 
 static bool add_uncore_def(struct catalog *catalog, struct scope *scope,
@@ -364,13 +398,20 @@ static bool add_uncore_def(struct catalog *catalog, struct scope *scope,
 	}
 	if (family ? family->info.kind == PMU_CORE : text_after(def->pmu, "cpu") != NULL)
 		return true;
-	if (def->compat[0] && !is_compatible(catalog, family, def->compat))
+	if (family)
+		return add_def_to(catalog, family, def);
+	array_for_each(each, &scope->families) {
+		if ((*each)->info.kind != PMU_UNCORE ||
+		    !is_numbered_form((*each)->info.kernel_name, def->pmu))
+			continue;
+		family = *each;
+		if (!add_def_to(catalog, family, def))
+			return false;
+	}
+	if (family || def->compat[0])
 		return true;
-	if (!family)
-		family = family_new(catalog, scope, name, PMU_UNCORE);
-	if (family && !family->model && scope->model)
-		describe_family(family, scope->model, NULL);
-	return family && array_append(&family->defs, def);
+	family = family_new(catalog, scope, name, PMU_UNCORE);
+	return family && add_def_to(catalog, family, def);
 }
 
 static enum pmuinfo_status load_db(struct catalog *catalog, struct scope *scope,

@@ -116,6 +116,9 @@ struct scope *scope_of(struct catalog *catalog, const struct cpu_model *model,
 /* By the name that the kernel or pmu-db has for it; NULL if there is none. */
 struct family *scope_find_family(const struct scope *scope, const char *name);
 
+/* As catalog_is_partial(), of a scope at SCOPE_LIBPFM. */
+bool scope_is_partial(const struct scope *scope);
+
 size_t scope_n_cores(const struct scope *scope);
 
 /* Whether all of the host's cores are of that model, in a scope at SCOPE_MODEL. */
@@ -130,6 +133,10 @@ size_t family_name_length(const char *name);
 /* Reads its layouts and the names of its aliases. */
 enum pmuinfo_status family_read(struct catalog *catalog, struct family *family,
 				struct pmuinfo_error *err);
+
+/* Whether it is present, and its "identifier" in sysfs matches the pattern. */
+bool family_is_compatible(struct catalog *catalog, const struct family *family,
+			  const char *pattern);
 
 static inline struct device *family_device(const struct family *family)
 {

@@ -50,7 +50,14 @@ static enum pmuinfo_status suggest_umask(struct resolver *resolver, struct famil
 		status = error_set(resolver->err, PMUINFO_ERR_INVALID, 0, "%s needs one unit mask",
 				   event->name);
 	}
-	if (!nearest_hint(&nearest, resolver->err))
+	if (nearest_hint(&nearest, resolver->err))
+		return status;
+	if (part && family->info.kind == PMU_CORE && scope_is_partial(family->scope))
+		error_hint(resolver->err, CATALOG_PARTIAL_ADVICE);
+	else if (family->scope->foreign)
+		error_hint(resolver->err, "'pmuinfo show --model %s %s' lists them",
+			   scope_name(family->scope), event->name);
+	else
 		error_hint(resolver->err, "'pmuinfo show %s' lists them", event->name);
 	return status;
 }
@@ -106,6 +113,8 @@ static enum pmuinfo_status unknown_event(struct resolver *resolver, const struct
 			resolver->err,
 			"if it is a vendor's name for an event of %s, 'pmuinfo import' adds those",
 			scope_name(scope));
+	else if (scope->model && strchr(nearest->wanted, '_') && scope_is_partial(scope))
+		error_hint(resolver->err, CATALOG_PARTIAL_ADVICE);
 	else if (scope->foreign)
 		error_hint(resolver->err, "'pmuinfo list --model %s WORD' searches its events",
 			   scope_name(scope));

@@ -300,6 +300,10 @@ class TestCase(unittest.TestCase):
     def pmuinfo(self, *args, **options):
         return self.command(PMUINFO, *args, **options)
 
+    def error(self, *args):
+        """What pmuinfo says as it exits with 2."""
+        return self.pmuinfo(*args, status=2).stderr
+
     def stat(self, *args, **options):
         """Runs pmuinfo stat, and returns its Counts."""
         path = self.dir / "stat-counts.csv"

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 
 import support
@@ -219,6 +220,48 @@ class Models(ImportCase):
     def test_a_circle_of_links_ends(self):
         (self.dir / "tree/x86/amdzen5/up").symlink_to("../..")
         self.assertEqual(self.models("tree")["zen5"], 2)
+
+
+class SystemOnChip(ImportCase):
+    HERE = "--sysroot", "root", "--format", "csv"
+
+    def add_pmus(self, *names):
+        shutil.copytree(support.BUILD / "tests/fake/machines/emulated-n1", self.dir / "root",
+                        symlinks=True)
+        for number, name in enumerate(names, 40):
+            for file, text in {"type": number, "cpumask": 0, "format/event": "config:0-7"}.items():
+                self.write(f"root/sys/bus/event_source/devices/{name}/{file}", f"{text}\n")
+
+    def test_events_and_metrics_are_those_of_the_pmus_identifier(self):
+        self.write("t.json", table(*(
+            entry | {"Unit": "imx8_ddr", "Compat": compat}
+            for compat, code, width in [("chip1|chip3", "0x11", 16), ("chip2", "0x22", 32)]
+            for entry in (event("ddr.reads", code),
+                          {"MetricName": "ddr_bytes", "MetricExpr": f"ddr.reads * {width}"}))))
+        self.run_import("--strict", "--model", "neoverse-n1", "t.json")
+        self.add_pmus("imx8_ddr0")
+        identifier = "root/sys/bus/event_source/devices/imx8_ddr0/identifier"
+
+        for chip, config, width in ("chip2", "0x22", 32), ("chip3", "0x11", 16):
+            self.write(identifier, chip + "\n")
+            [row] = self.pmuinfo("encode", *self.HERE, "ddr.reads").csv()
+            self.assertEqual(row["config"], config)
+            [row] = self.pmuinfo("show", *self.HERE, "ddr_bytes").csv()
+            self.assertEqual(row["formula"], f"ddr.reads * {width}")
+        self.write(identifier, "chip22\n")
+        for name in "ddr.reads", "ddr_bytes":
+            self.assertIn(name, self.error("show", *self.HERE, name))
+
+    def test_one_of_several_devices_is_never_taken_for_all(self):
+        self.write("t.json", table(event("flux_wr", "0x5", Unit="hisi_sccl,ddrc")))
+        self.run_import("--strict", "--model", "neoverse-n1", "t.json")
+        self.add_pmus("hisi_sccl1_ddrc0", "hisi_sccl1_hha2", "hisi_sccl3_ddrc0_0",
+                      "hisi_sccl3_ddrc0_1")
+        self.assertIn("hisi_sccl1_ddrc0/flux_wr/", self.error("encode", *self.HERE, "flux_wr"))
+        rows = self.pmuinfo("encode", *self.HERE, "hisi_sccl3_ddrc0/flux_wr/").csv()
+        self.assertEqual([(row["type"], row["config"]) for row in rows],
+                         [("42", "0x5"), ("43", "0x5")])
+        self.error("encode", *self.HERE, "hisi_sccl1_hha2/flux_wr/")
 
 
 class Catalog(ImportCase):

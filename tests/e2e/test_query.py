@@ -42,7 +42,7 @@ class Case(support.TestCase):
         return [tuple(row.values()) for row in result.json()]
 
     def error(self, *args):
-        return self.pmuinfo("query", *args, status=2).stderr
+        return super().error("query", *args)
 
 
 class Query(Case):

@@ -4,6 +4,7 @@
 #include "cli/command_table.h"
 #include "cli/message.h"
 #include "cli/metrics/explain.h"
+#include "cli/metrics/library.h"
 
 /* On a terminal, the best matches would scroll out of sight under more. */
 #define FEWEST_MATCHES_SHOWN 20
@@ -209,20 +210,39 @@ static void explain_unread_tracepoints(struct lookup *lookup)
 	}
 }
 
+static bool matches_a_metric(struct catalog *catalog, const struct strings *words)
+{
+	struct metric_library library = { 0 };
+	bool matches = false;
+
+	if (words->count && !metric_library_load(&library, catalog, NULL))
+		array_for_each(def, &library.defs)
+			matches = matches || metric_def_has_words(*def, words);
+	metric_library_release(&library);
+	return matches;
+}
+
 static void explain_no_match(struct lookup *lookup, bool of_events)
 {
 	const struct strings *words = &lookup->args->operands;
 	const char *first = words->count ? words->items[0] : "";
 
+	if (of_events && matches_a_metric(lookup->catalog, words)) {
+		message_note("no event matches, but a metric does: add --metrics");
+		return;
+	}
 	message_note("nothing matches");
 	if (!of_events)
 		return;
-	if (text_after(first, "metric"))
+	if (text_after(first, "metric")) {
 		message_note("'pmuinfo list --metrics' shows the metrics");
-	else if (text_after(first, "0x"))
+	} else if (text_after(first, "0x")) {
 		message_note("'pmuinfo decode' finds the names of a code");
-	else
+	} else {
+		if (catalog_is_partial(lookup->catalog))
+			message_note(CATALOG_PARTIAL_ADVICE);
 		explain_unread_tracepoints(lookup);
+	}
 }
 
 static bool wants_overview(const struct lookup *lookup)

@@ -279,42 +279,21 @@ static enum pmuinfo_status print_part(struct overview *view, enum part part, con
 	return status;
 }
 
-static enum pmuinfo_status print_footer(struct overview *view, const struct lookup *lookup,
-					struct pmuinfo_error *err)
+static void print_footer(struct overview *view, const struct lookup *lookup)
 {
 	const char *model = args_value(lookup->args, "model");
-	const struct catalog_pmu *const *pmus;
-	size_t count, n_native = 0;
-	enum pmuinfo_status status = catalog_pmus(view->catalog, &pmus, &count, err);
 
-	for (size_t i = 0; !status && i < count; i++) {
-		const struct catalog_event *events;
-		size_t n_events = 0;
-
-		if (pmus[i]->kind == PMU_CORE)
-			status = catalog_event_names(view->catalog, pmus[i], &events, &n_events,
-						     err);
-		for (size_t j = 0; j < n_events; j++)
-			n_native += events[j].leaves->in_libpfm ||
-				    (events[j].leaves->def &&
-				     !text_equal(events[j].leaves->def->origin.source,
-						 DB_SOURCE_INSTALLED));
-	}
 	terminal_print(view->terminal, TONE_PLAIN, "\n");
 	if (!catalog_libpfm_version())
 		terminal_paragraph(view->terminal, TONE_WARN, 0,
 				   "libpfm4, which names most CPUs' events, is not installed.");
-	else if (!n_native)
-		terminal_paragraph(
-			view->terminal, TONE_PLAIN, 0,
-			"libpfm has no table for this CPU. 'pmuinfo import DIR' adds all its "
-			"events from Linux's pmu-events folder or the vendor's JSON files.");
+	else if (catalog_is_partial(view->catalog))
+		terminal_paragraph(view->terminal, TONE_PLAIN, 0, CATALOG_PARTIAL_ADVICE ".");
 	buffer_printf(&view->line,
 		      "'pmuinfo list%s%s WORD...' searches, and 'pmuinfo show EVENT' explains. "
 		      "-v lists every event; see also --pmus, --metrics and --models.",
 		      model ? " --model " : "", text_or_empty(model));
 	terminal_paragraph(view->terminal, TONE_DIM, 0, buffer_text(&view->line));
-	return status;
 }
 
 enum pmuinfo_status view_overview(struct lookup *lookup, size_t *n_found, struct pmuinfo_error *err)
@@ -342,7 +321,7 @@ enum pmuinfo_status view_overview(struct lookup *lookup, size_t *n_found, struct
 		status = print_part(&view, PART_KNOWN, "KNOWN, BUT NOT COUNTABLE HERE", err);
 	*n_found = view.n_pmus;
 	if (!status && view.n_pmus)
-		status = print_footer(&view, lookup, err);
+		print_footer(&view, lookup);
 	if (!status && view.line.failed)
 		status = error_no_memory(err);
 	buffer_free(&view.line);

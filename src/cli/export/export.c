@@ -74,6 +74,8 @@ enum pmuinfo_status cmd_export(const struct args *args, int *exit_status, struct
 		status = find_rows(&job, err);
 	if (!status && !catalog_libpfm_version())
 		message_warn("libpfm4 is not installed, so its events are left out");
+	else if (!status && args_value(args, "model") && catalog_is_partial(job.catalog))
+		message_note(CATALOG_PARTIAL_ADVICE);
 	if (!status && job.rows.count)
 		status = write_rows(&job, err);
 	if (!status && job.n_written) {

@@ -182,16 +182,6 @@ static enum pmuinfo_status print_list(const struct explainer *explainer, struct 
 	return status;
 }
 
-static bool has_words(const struct metric_def *def, const struct strings *words)
-{
-	array_for_each(word, words)
-		if (!text_find_nocase(def->name, *word) && !text_find_nocase(def->groups, *word) &&
-		    !text_find_nocase(def->description, *word) &&
-		    !text_equal_nocase(def->pmu, *word))
-			return false;
-	return true;
-}
-
 static bool is_for_people(const struct output *output)
 {
 	return output->format == FORMAT_TEXT && !output->columns;
@@ -205,7 +195,8 @@ enum pmuinfo_status explain_metric_list(struct host *host, struct catalog *catal
 	enum pmuinfo_status status = explainer_open(&explainer, host, catalog, err);
 
 	array_for_each(def, &explainer.binder.library.defs)
-		if (!status && has_words(*def, words) && !array_append(&explainer.defs, *def))
+		if (!status && metric_def_has_words(*def, words) &&
+		    !array_append(&explainer.defs, *def))
 			status = error_no_memory(err);
 	if (!status)
 		status = explainer_fill(&explainer, err);

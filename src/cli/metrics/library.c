@@ -40,6 +40,16 @@ bool metric_def_in_group(const struct metric_def *def, const char *group)
 	return false;
 }
 
+bool metric_def_has_words(const struct metric_def *def, const struct strings *words)
+{
+	array_for_each(word, words)
+		if (!text_find_nocase(def->name, *word) && !text_find_nocase(def->groups, *word) &&
+		    !text_find_nocase(def->description, *word) &&
+		    !text_equal_nocase(def->pmu, *word))
+			return false;
+	return true;
+}
+
 /* The first of that name and source (NULL for any), by preference one that suits the core type. */
 static const struct metric_def *find_def(const struct metric_defs *defs, const char *name,
 					 const char *pmu, const char *source)
@@ -108,7 +118,7 @@ enum pmuinfo_status metric_library_load(struct metric_library *library, struct c
 				   "with those of %s, this CPU has more than %d metrics",
 				   defs[0].origin.file, METRIC_LIBRARY_MAX);
 	for (size_t i = 0; !status && i < n_defs; i++)
-		if (!add_def(library, &defs[i]))
+		if (catalog_is_compatible(catalog, defs[i].compat) && !add_def(library, &defs[i]))
 			status = error_no_memory(err);
 	return status;
 }

@@ -46,5 +46,7 @@ void metric_library_release(struct metric_library *library);
 bool metric_def_is_typed(const struct metric_def *def); /* on the command line */
 bool metric_def_is_imported(const struct metric_def *def);
 bool metric_def_in_group(const struct metric_def *def, const char *group);
+/* Whether each is in its name, groups or description, or is its core type. */
+bool metric_def_has_words(const struct metric_def *def, const struct strings *words);
 
 #endif
