@@ -256,6 +256,12 @@ static void add_comments(struct profile *profile, const struct rows *rows, bool 
 		const struct count *row = *item;
 		bool is_missing = !count_status_has_value(row->status);
 
+		if (row->status == COUNT_SIMULATED &&
+		    text_after(text_or_empty(row->note), COUNT_NOTE_SIMULATED)) {
+			profile_add_comment(profile, PROFILE_WARNING "%s: %s", row->event,
+					    row->note);
+			continue;
+		}
 		profile_add_comment(profile, "%s%s: %s%s%s%s",
 				    row->status == COUNT_COUNTED ? "" : PROFILE_WARNING, row->event,
 				    count_status_name(row->status),

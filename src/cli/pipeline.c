@@ -167,14 +167,29 @@ static bool is_obeyed(const struct pipeline *pipeline, const struct option_spec 
 
 static enum pmuinfo_status check_options(const struct pipeline *pipeline, struct pmuinfo_error *err)
 {
-	array_for_each(given, &pipeline->args->options)
-		if (!is_obeyed(pipeline, given->spec) || !systemview_obeys(pipeline, given->spec))
-			return error_set(err, PMUINFO_ERR_INVALID, 0,
-					 "--%s does not apply to '%s' (%s) as %s",
-					 given->spec->name, input_name(pipeline->inputs.input),
-					 pipeline->inputs.format->name,
-					 format_name(pipeline->output.format));
+	const struct input_format *from = pipeline->inputs.format;
+
+	array_for_each(given, &pipeline->args->options) {
+		if (is_obeyed(pipeline, given->spec) && systemview_obeys(pipeline, given->spec))
+			continue;
+		error_fill(err, PMUINFO_ERR_INVALID, 0, "--%s does not apply to '%s' (%s) as %s",
+			   given->spec->name, input_name(pipeline->inputs.input), from->name,
+			   format_name(pipeline->output.format));
+		if (text_equal(given->spec->name, "base") && from->content & CONTENT_COUNTS)
+			error_hint(err, "'pmuinfo compare --results' compares saved counts");
+		return PMUINFO_ERR_INVALID;
+	}
 	return PMUINFO_OK;
+}
+
+static void hint_at_convert(const struct args *args, struct pmuinfo_error *err)
+{
+	enum format format;
+
+	if (!format_choose(args_value(args, "format"), args_value(args, "output"), FORMAT_TEXT,
+			   command_find("convert")->formats & ~args->command->formats, &format,
+			   NULL))
+		error_hint(err, "'pmuinfo convert' writes %s", format_name(format));
 }
 
 static enum pmuinfo_status run(struct pipeline *pipeline,
@@ -185,6 +200,8 @@ static enum pmuinfo_status run(struct pipeline *pipeline,
 	struct output *output = &pipeline->output;
 	enum pmuinfo_status status = output_choose(output, args, FORMAT_TEXT, err);
 
+	if (status)
+		hint_at_convert(args, err);
 	if (!status)
 		status = profile_options_read(&pipeline->profile_options, args, err);
 	if (!status)

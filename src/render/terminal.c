@@ -1,5 +1,6 @@
 #include "render/terminal.h"
 
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -22,6 +23,16 @@ static bool locale_is_utf8(void)
 	return false;
 }
 
+static unsigned int choose_width(const struct winsize *size)
+{
+	uint64_t columns;
+
+	if (number_parse_u64(text_or_empty(getenv("COLUMNS")), &columns) && columns &&
+	    columns <= USHRT_MAX)
+		return (unsigned int)columns;
+	return size->ws_col ? size->ws_col : 80;
+}
+
 struct terminal terminal_describe(FILE *stream, int fd)
 {
 	struct terminal terminal = { .stream = stream, .utf8 = locale_is_utf8() };
@@ -29,7 +40,7 @@ struct terminal terminal_describe(FILE *stream, int fd)
 
 	if (ioctl(fd, TIOCGWINSZ, &size))
 		return terminal;
-	terminal.width = size.ws_col ? MAX(size.ws_col, NARROWEST) : 80;
+	terminal.width = MAX(choose_width(&size), NARROWEST);
 	terminal.height = size.ws_row ? size.ws_row : 24;
 	terminal.interactive = !text_equal(getenv("TERM"), "dumb");
 	terminal.color = terminal.interactive && text_is_empty(getenv("NO_COLOR"));

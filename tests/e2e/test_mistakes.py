@@ -16,11 +16,30 @@ class Mistakes(support.TestCase):
                 ("stat -e task-clock,ipc true", "-M ipc"),
                 ("ctl prepare stat -e task-clock -a", "-- before 'stat'"),
                 ("compare -r 2 true 1000 true 1000", "quote each command"),
+                ("list cpus-utilized", "add --metrics"),
+                ("encode --model skylake L2_RQSTS:XYZZY_PLUGH", "show --model skylake L2_RQSTS"),
                 ("list metrics", "list --metrics")]:
             with self.subTest(words):
                 result = self.pmuinfo(*words.split(), status=None)
                 self.assertNotEqual(result.status, 0)
                 self.assertIn(hint, result.stderr.splitlines()[-1])
+
+    def test_the_hint_names_the_command_that_does_it(self):
+        support.need_analyze()
+        self.write("in", STACKS)
+        self.write("c.csv", "event,value\ncs,1\n")
+        self.assertIn("'pmuinfo convert' writes folded", self.error("report", "in", "-o", "x.folded"))
+        self.assertIn("compare --results", self.error("report", "--base", "c.csv", "c.csv"))
+
+    def test_a_partial_table_says_so_until_the_vendors_is_imported(self):
+        self.write("db/models.csv", "name,vendor,cpuid,pmu\nnovel,AMD,AuthenticAMD-99-1,cpu\n")
+        self.write("db/t.json", '[{"EventName": "a_b.c", "EventCode": "0x24"}]')
+        attempts = ["list", "x_y_z"], ["encode", "x_y_z"], ["export"]
+        for is_partial in True, False:
+            for words in attempts:
+                said = self.pmuinfo(*words, "--model", "novel", status=None).stderr
+                self.assertEqual("only some of its events" in said, is_partial, (words, said))
+            self.pmuinfo("import", "--name", "t", "--model", "novel", "db/t.json")
 
     def test_perfs_words_work(self):
         support.need_analyze()
@@ -98,6 +117,14 @@ class Mistakes(support.TestCase):
             self.assertLessEqual(max(map(len, lines)), 50)
         self.assertRegex(support.on_terminal(self, support.PMUINFO, "report", "in", width=40),
                          r"100.00% +100.00% +a_function_with")
+
+    def test_a_deep_tree_keeps_its_names_within_the_width_that_columns_gives(self):
+        support.need_analyze()
+        self.write("in", ";".join(f"func{i}" for i in range(30)) + " 1\n")
+        shown = support.on_terminal(self, support.PMUINFO, "report", "--tree", "in", width=200,
+                                    env={"COLUMNS": 50})
+        self.assertLessEqual(max(map(len, shown.splitlines())), 50)
+        self.assertIn("func29", shown)
 
     def test_a_check_keeps_its_causes_and_never_shows_half_a_range(self):
         for width in 80, 72:

@@ -128,6 +128,14 @@ static void add_values(struct section *section, const struct top_row *row, struc
 		cells[SHOWN_SAMPLES] = cell_int(row->samples.self);
 }
 
+/* Deeper rows give their depth as a number, so that the indent leaves room for a name. */
+static uint32_t deepest_indent(const struct output *output)
+{
+	unsigned int width = output->format == FORMAT_TEXT ? output->terminal.width : 0;
+
+	return width ? MIN(MAX_INDENT, width / 3 > 12 ? width / 3 - 10 : 2) : MAX_INDENT;
+}
+
 static void add_branches(struct section *section, const struct top_row *row)
 {
 	static const char *const ascii[] = { "  ", "| ", "`-", "|-" };
@@ -135,7 +143,7 @@ static void add_branches(struct section *section, const struct top_row *row)
 	static const char *const unbreakable[] = { "\u2003", "│\u00a0", "└\u00a0", "├\u00a0" };
 	const struct output *output = section->output;
 	const char *const *marks = output->terminal.utf8 ? boxes : ascii;
-	uint32_t depth = MIN(row->depth, MAX_INDENT);
+	uint32_t depth = MIN(row->depth, deepest_indent(output));
 
 	if (output->format == FORMAT_MARKDOWN)
 		marks = unbreakable;
@@ -143,7 +151,7 @@ static void add_branches(struct section *section, const struct top_row *row)
 	for (uint32_t level = 2; level <= depth; level++)
 		buffer_add_text(&section->text,
 				marks[2 * (level == depth) + section->has_more[level]]);
-	if (row->depth > MAX_INDENT)
+	if (row->depth > depth)
 		buffer_printf(&section->text, "(%u) ", row->depth);
 }
 
