@@ -57,7 +57,37 @@ class Status(Case):
     def test_one_failed_run_fails_the_repeats(self):
         result = self.pmuinfo(*STAT, "-r", 3, "--", "sh", "-c", "[ -e f ] || { : >f; exit 4; }",
                               status=4)
-        self.assertIn("failed in 1 of 3 runs", result.stderr)
+        self.assertIn("failed: in 1 of 3 runs", result.stderr)
+
+    def test_saved_rows_say_in_which_runs_the_command_failed(self):
+        counts = self.stat(*STAT[1:], "-M", r"twice=2*page\-faults:u", "-r", 3, "--", "sh", "-c",
+                           "[ -e f ] || { : >f; kill -KILL $$; }", status=137)
+        killed = "it was killed by signal 9 (Killed)"
+        for event in "page-faults:u", "twice":
+            self.assertEqual(
+                [(row["run"], row["status"], row["note"]) for row in counts.where(event=event)],
+                [("", "counted", f"the command failed: in 1 of 3 runs, and the first time {killed}"),
+                 ("1", "counted", f"the command failed: {killed}"),
+                 ("2", "counted", ""), ("3", "counted", "")])
+
+    def test_a_command_that_pmuinfo_ended_has_not_failed(self):
+        counts = self.stat(*STAT[1:], "--duration", "20ms", "--", "sleep", 1000, status=143)
+        self.assertEqual(counts.row("page-faults:u")["note"], "")
+
+    def test_a_crash_is_told_in_every_format(self):
+        for args, start in [([], "  "), (["-x,"], "# "), (["--format=prometheus"], "# "),
+                            (["-j"], "pmuinfo: "), (["--format=csv"], "pmuinfo: ")]:
+            said = self.pmuinfo(*STAT, *args, "--", WORK, "raise", 9, status=137).stderr
+            self.assertEqual(said.count(f"\n{start}the command failed: it was killed") +
+                             said.startswith(f"{start}the command failed"), 1, said)
+
+    def test_a_report_tells_of_the_failure_once(self):
+        support.need_analyze()
+        for name in "out.csv", "out.json":
+            self.pmuinfo("stat", "-o", name, "--", WORK, "exit", 3, status=3)
+            shown = self.pmuinfo("report", name).stdout
+            self.assertEqual(shown.count("exited with status 3"), 1, shown)
+            self.assertIn("\n  the command failed: it exited with status 3\n", shown)
 
     def test_bad_input_is_one_line_and_the_command_never_runs(self):
         for args, words in [

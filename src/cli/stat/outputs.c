@@ -6,6 +6,7 @@
 #include "analysis/profile_collect.h"
 #include "analysis/repeats.h"
 #include "base/text.h"
+#include "cli/message.h"
 #include "cli/stat/caveats.h"
 #include "cli/stat/live.h"
 #include "cli/stat/text.h"
@@ -161,6 +162,9 @@ static enum pmuinfo_status add_filters(struct stat_outputs *outputs,
 	enum pmuinfo_status status = PMUINFO_OK;
 	struct record_sink *filter = NULL;
 
+	/* A table may be all that is kept of a measurement, and CSV has no place for notices. */
+	if (output->format == FORMAT_CSV || output->format == FORMAT_JSON)
+		outputs->head = exits_filter(&outputs->exits, outputs->head);
 	if (options->n_runs)
 		status =
 			repeats_sink_new(outputs->head, &filter, err) ?: push(outputs, filter, err);
@@ -189,6 +193,20 @@ enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 	return add_filters(outputs, options, events, err);
 }
 
+enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char *notice,
+					struct pmuinfo_error *err)
+{
+	const struct output *output = &outputs->output;
+	enum format format = output->format;
+
+	/* Among the lines of a result that has comments, it is one. */
+	if (!output->path && (format == FORMAT_PERF_CSV || format == FORMAT_PROMETHEUS))
+		terminal_print(&output->terminal, TONE_PLAIN, "# %s\n", notice);
+	else if (output->path || format == FORMAT_CSV || format == FORMAT_PERF_JSONL)
+		message_note("%s", notice);
+	return record_put(outputs->head, &(struct record){ RECORD_NOTICE, .notice = notice }, err);
+}
+
 enum pmuinfo_status stat_outputs_commit(struct stat_outputs *outputs, struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status = record_sink_finish(outputs->head, err);
@@ -201,6 +219,7 @@ void stat_outputs_release(struct stat_outputs *outputs)
 	array_for_each(filter, &outputs->filters)
 		record_sink_free(*filter);
 	array_free(&outputs->filters);
+	exits_release(&outputs->exits);
 	record_sink_free(outputs->writer);
 	outputs->head = outputs->writer = NULL;
 	output_release(&outputs->output);

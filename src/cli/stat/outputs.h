@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "cli/stat/events.h"
+#include "cli/stat/exits.h"
 #include "model/record.h"
 
 /* All zeros may be released. */
@@ -11,6 +12,7 @@ struct stat_outputs {
 	struct output output;
 	const char *separator; /* of perf-csv */
 	unsigned int file_flags;
+	struct exits exits; /* the caller adds each run */
 
 	/* Once open. */
 	struct record_sink *head; /* takes the rows; a flush reaches the file */
@@ -28,6 +30,10 @@ enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const stru
 enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 				      const struct stat_options *options,
 				      const struct stat_events *events, struct pmuinfo_error *err);
+
+/* Puts it into the result, and on standard error too unless the user sees it there. */
+enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char *notice,
+					struct pmuinfo_error *err);
 
 /* Finishes the sinks, and puts the file in its place. */
 enum pmuinfo_status stat_outputs_commit(struct stat_outputs *outputs, struct pmuinfo_error *err);

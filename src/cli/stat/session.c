@@ -187,6 +187,7 @@ static void begin_run(struct session *session)
 		ledger_clear(session->ledger);
 	session->times = (struct ledger_times){ 0 };
 	session->exit_status = 0;
+	session->failure = (struct child_outcome){ 0 };
 	session->n_orphans = 0;
 	session->joined_ns = 0;
 }
@@ -305,6 +306,8 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 		session->pass--;
 		return PMUINFO_OK;
 	}
+	if (outcome && !progress.signal_sent && !session->failure.exit_status)
+		session->failure = *outcome;
 	session->times.elapsed_ns += progress.enabled_ns;
 	if (outcome && choice->target.kind == TARGET_COMMAND) {
 		session->times.has_usage =

@@ -40,10 +40,11 @@ struct session {
 	struct child *child;   /* NULL with no command */
 	struct run *run;
 	unsigned int pass;
-	struct ledger_times times; /* the sum over this run's concluded passes */
-	int exit_status;	   /* the first of this run's that was not 0 */
-	int launch_status;	   /* 126 or 127 if the command could not be run; else 0 */
-	bool cut_short;		   /* by a signal, a stop, or the end of the attached tasks */
+	struct ledger_times times;    /* the sum over this run's concluded passes */
+	int exit_status;	      /* the first of this run's that was not 0 */
+	struct child_outcome failure; /* the first of this run's that pmuinfo did not cause */
+	int launch_status;	      /* 126 or 127 if the command could not be run; else 0 */
+	bool cut_short;		      /* by a signal, a stop, or the end of the attached tasks */
 
 	struct run_driver driver;
 	struct topology topology;

@@ -26,8 +26,6 @@ struct stat_job {
 	struct pmuinfo_error advice; /* a cause of failure that --simulate gets round, or empty */
 	struct arena arena;
 
-	uint32_t n_counted; /* runs */
-	uint32_t n_failed;
 	int exit_status; /* the first that was not 0 */
 };
 
@@ -39,7 +37,6 @@ static enum failure_report choose_report(const struct output *output, const stru
 	return output->format == FORMAT_TEXT ? REPORT_NAMES : REPORT_NOTHING;
 }
 
-/* Goes into the result, and to standard error too unless the result does. */
 static enum pmuinfo_status PRINTF_LIKE(3, 4)
 	notify(struct stat_job *job, struct pmuinfo_error *err, const char *format, ...)
 {
@@ -50,14 +47,8 @@ static enum pmuinfo_status PRINTF_LIKE(3, 4)
 	va_start(args, format);
 	buffer_vprintf(&text, format, args);
 	va_end(args);
-	if (job->outputs.output.path && !text.failed)
-		message_note("%s", text.data);
-	status =
-		text.failed
-			? error_no_memory(err)
-			: record_put(job->outputs.head,
-				     &(struct record){ .kind = RECORD_NOTICE, .notice = text.data },
-				     err);
+	status = text.failed ? error_no_memory(err)
+			     : stat_outputs_notify(&job->outputs, text.data, err);
 	buffer_free(&text);
 	return status;
 }
@@ -246,8 +237,8 @@ static enum pmuinfo_status measure_run(struct stat_job *job, uint32_t number,
 	if (session->cut_short && number > 1)
 		return notify(job, err, "run %u of %u was cut short, and is left out", number,
 			      job->options.n_runs);
-	job->n_counted++;
-	job->n_failed += session->exit_status != 0;
+	if (!exits_add(&job->outputs.exits, &session->failure))
+		return error_no_memory(err);
 	if (!job->events.simulated)
 		job->origin.duration_ns += session->times.elapsed_ns;
 	status = session_send_totals(session, err);
@@ -257,27 +248,37 @@ static enum pmuinfo_status measure_run(struct stat_job *job, uint32_t number,
 	return status;
 }
 
+static enum pmuinfo_status tell_of_failure(struct stat_job *job, struct pmuinfo_error *err)
+{
+	const struct exits *exits = &job->outputs.exits;
+	struct buffer text = { 0 };
+	enum pmuinfo_status status;
+
+	exits_describe(exits, 0, &text);
+	if (text.failed)
+		status = error_no_memory(err);
+	else if (exits->first_failure.signal || exits->runs.count > 1)
+		status = stat_outputs_notify(&job->outputs, text.data, err);
+	else /* Our own exit status tells all of it. */
+		status = record_put(job->outputs.head,
+				    &(struct record){ RECORD_NOTICE, .notice = text.data }, err);
+	buffer_free(&text);
+	return status;
+}
+
 static enum pmuinfo_status tell_how_it_ended(struct stat_job *job, struct pmuinfo_error *err)
 {
-	const struct child_outcome *outcome = child_outcome(job->session.child);
 	struct run_progress progress = run_progress(job->session.run);
+	enum pmuinfo_status status =
+		job->outputs.exits.n_failed ? tell_of_failure(job, err) : PMUINFO_OK;
 
-	if (progress.signal_sent)
-		return notify(job, err, "the command was sent %s, because %s",
-			      progress.signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM",
-			      progress.end == RUN_END_TASKS  ? "the target had exited"
-			      : progress.end == RUN_END_STOP ? "the counting was stopped"
-							     : "the time was up");
-	if (job->n_failed && job->n_counted > 1)
-		return notify(job, err, "the command failed in %u of %u runs, first with status %d",
-			      job->n_failed, job->n_counted, job->exit_status);
-	if (outcome && outcome->signal)
-		return notify(job, err, "the command was killed by signal %d (%s)", outcome->signal,
-			      strsignal(outcome->signal));
-	if (job->exit_status && job->outputs.output.format == FORMAT_TEXT &&
-	    !job->outputs.output.path)
-		return notify(job, err, "the command exited with status %d", job->exit_status);
-	return PMUINFO_OK;
+	if (status || !progress.signal_sent)
+		return status;
+	return notify(job, err, "the command was sent %s, because %s",
+		      progress.signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM",
+		      progress.end == RUN_END_TASKS  ? "the target had exited"
+		      : progress.end == RUN_END_STOP ? "the counting was stopped"
+						     : "the time was up");
 }
 
 /* The table says that values are estimates; this says why, and how to get exact ones. */

@@ -8,7 +8,7 @@ struct text_sink {
 	struct record_sink sink;
 	struct view view;
 	const char *target;
-	struct strings notices;
+	struct intern notices;
 	uint32_t n_runs;
 	struct arena arena;
 };
@@ -117,20 +117,39 @@ static enum pmuinfo_status text_finish(struct record_sink *sink, struct pmuinfo_
 	if (status)
 		return status;
 	print_times(view);
-	array_for_each(notice, &text->notices)
-		terminal_paragraph(view->terminal, TONE_WARN, VIEW_INDENT, *notice);
+	for (uint32_t i = 0; i < text->notices.keys.count; i++)
+		terminal_paragraph(view->terminal, TONE_WARN, VIEW_INDENT,
+				   intern_text(&text->notices, i));
 	footnotes_print(&view->footnotes, view->terminal);
 	fputc('\n', view->terminal->stream);
 	return view->footnotes.arena.failed ? error_no_memory(err) : PMUINFO_OK;
 }
 
-static bool keep_row(struct text_sink *text, const struct count *row)
+static bool add_notice(struct text_sink *text, const char *notice)
 {
-	text->n_runs = MAX(text->n_runs, row->runs);
-	/* A mean stands for its runs. */
-	if (row->run && !row->has_time && text->n_runs)
+	return intern_add_text(&text->notices, text_or_empty(notice)) != INTERN_NONE;
+}
+
+/* Each saved row ends its note with the command's failure, which is told once, as a notice. */
+static bool lift_failure(struct text_sink *text, struct count *row)
+{
+	const char *failure = strstr(text_or_empty(row->note), COUNT_NOTE_COMMAND_FAILED);
+	size_t n_before;
+
+	if (!failure)
 		return true;
-	return counts_add(&text->view.block, row);
+	n_before = sub_saturating((size_t)(failure - row->note), strlen(COUNT_NOTE_SEPARATOR));
+	row->note = n_before ? arena_strndup(&text->arena, row->note, n_before) : NULL;
+	return add_notice(text, failure);
+}
+
+static bool keep_row(struct text_sink *text, struct count row)
+{
+	text->n_runs = MAX(text->n_runs, row.runs);
+	/* A mean stands for its runs. */
+	if (row.run && !row.has_time && text->n_runs)
+		return true;
+	return lift_failure(text, &row) && counts_add(&text->view.block, &row);
 }
 
 static enum pmuinfo_status text_put(struct record_sink *sink, const struct record *record,
@@ -141,11 +160,11 @@ static enum pmuinfo_status text_put(struct record_sink *sink, const struct recor
 	bool failed = false;
 
 	if (record->kind == RECORD_COUNT) {
-		failed = !keep_row(text, record->count);
+		failed = !keep_row(text, *record->count);
 	} else if (record->kind == RECORD_ORIGIN) {
 		text->target = arena_strdup(&text->arena, record->origin->target);
 	} else if (record->kind == RECORD_NOTICE) {
-		failed = !array_append(&text->notices, arena_strdup(&text->arena, record->notice));
+		failed = !add_notice(text, record->notice);
 	} else if (record->kind == RECORD_FLUSH && block->rows.count &&
 		   block->rows.items->has_time) {
 		view_print_interval(&text->view);
@@ -162,7 +181,7 @@ static void text_free(struct record_sink *sink)
 
 	counts_free(&text->view.block);
 	footnotes_release(&text->view.footnotes);
-	array_free(&text->notices);
+	intern_free(&text->notices);
 	arena_free(&text->arena);
 	free(text);
 }
