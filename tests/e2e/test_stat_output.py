@@ -1,6 +1,7 @@
 """What pmuinfo stat writes, in every format. Hardware events are the fake kernel's."""
 
 import bisect
+import gzip
 import json
 import os
 import platform
@@ -217,6 +218,18 @@ class Real(support.TestCase):
             self.pmuinfo(*args, "value,status", "--", WORK, "write", n)
         self.assertIn("other columns", self.pmuinfo(*args, "value", "--", WORK, status=125).stderr)
         self.assertEqual(self.read("log.csv"), "value,status\n1,counted\n2,counted\n")
+
+    def test_append_never_spoils_the_rows_that_are_there(self):
+        args = ["stat", "-e", WRITES, "-o", "log.csv", "--append", "--columns", "value", "--", WORK,
+                "write", 2]
+        for content, cause in [(b"value\n1", "no ending"), ("value\n1\n".encode("utf-16"), "UTF-8"),
+                               (gzip.compress(b"value\n1\n"), "compressed")]:
+            path = self.write("log.csv", content)
+            self.assertIn(cause, self.pmuinfo(*args, status=125).stderr)
+            self.assertEqual(path.read_bytes(), content)
+        self.write("log.csv", "\ufeffvalue\r\n1\r\n")
+        self.pmuinfo(*args)
+        self.assertEqual(self.read("log.csv").split(), ["\ufeffvalue", "1", "2"])
 
     def test_a_table_is_whole_or_fails_when_memory_runs_out(self):
         support.need(not support.is_sanitized(), "a sanitizer needs all its address space")

@@ -1,3 +1,7 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/utf8.h"
 #include "codec/input.h"
 #include "format/counts/columns.h"
 #include "format/counts/writer.h"
@@ -65,24 +69,43 @@ enum pmuinfo_status counts_csv_sink_new(FILE *stream, const char *columns, bool 
 	return PMUINFO_OK;
 }
 
-static enum pmuinfo_status expect_line(struct input *input, const struct buffer *line,
-				       struct pmuinfo_error *err)
+/* Why rows under that header cannot follow the file's bytes, which begin with `data`; or NULL. */
+static const char *find_obstacle(const struct input *input, const uint8_t *data, size_t size,
+				 const struct buffer *header)
 {
+	size_t mark = utf8_mark_length(data, size), end = mark + header->length;
+	int fd = input_seekable_fd(input);
+	struct stat info;
+	char last;
+
+	if (fd < 0 || memchr(data, '\0', MIN(size, end)))
+		return "it is compressed, or is not UTF-8";
+	if (size < end || memcmp(data + mark, buffer_text(header), header->length) != 0 ||
+	    (size > end && data[end] != '\n' && data[end] != '\r'))
+		return "its first line names other columns";
+	if (fstat(fd, &info) != 0 || pread(fd, &last, 1, info.st_size - 1) != 1 ||
+	    (last != '\n' && last != '\r'))
+		return "its last line has no ending, and may have been cut short";
+	return NULL;
+}
+
+static enum pmuinfo_status check_file(struct input *input, const struct buffer *header,
+				      struct pmuinfo_error *err)
+{
+	const char *obstacle;
 	const uint8_t *data;
 	size_t size;
-	enum pmuinfo_status status = input_expect_text(input, err);
+	enum pmuinfo_status status =
+		header->failed
+			? error_no_memory(err)
+			: input_peek(input, header->length + sizeof("\ufeff"), &data, &size, err);
 
-	if (!status)
-		status = line->failed ? error_no_memory(err)
-				      : input_peek(input, line->length + 1, &data, &size, err);
 	if (status)
 		return status;
-	if (size > line->length && memcmp(data, buffer_text(line), line->length) == 0 &&
-	    (data[line->length] == '\n' || data[line->length] == '\r'))
-		return PMUINFO_OK;
-	return error_set(err, PMUINFO_ERR_FORMAT, 0,
-			 "cannot append to '%s': its first line names other columns",
-			 input_name(input));
+	obstacle = find_obstacle(input, data, size, header);
+	return obstacle ? error_set(err, PMUINFO_ERR_FORMAT, 0, "cannot append to '%s': %s",
+				    input_name(input), obstacle)
+			: PMUINFO_OK;
 }
 
 enum pmuinfo_status counts_csv_check_header(const char *path, const char *columns,
@@ -101,7 +124,7 @@ enum pmuinfo_status counts_csv_check_header(const char *path, const char *column
 	if (!status)
 		status = input_open(path, &input, err);
 	if (!status)
-		status = expect_line(input, &header, err);
+		status = check_file(input, &header, err);
 	input_free(input);
 	buffer_free(&header);
 	table_layout_release(&layout);
