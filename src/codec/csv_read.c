@@ -149,13 +149,20 @@ static bool find_header(const char *text, size_t size, const struct csv_column *
 bool csv_has_header(const void *start, size_t size, const struct csv_column *columns,
 		    size_t n_columns)
 {
-	size_t mark = utf8_mark_length(start, size);
-	const char *text = (const char *)start + mark;
+	struct input *input = NULL;
+	const uint8_t *text = NULL;
 	struct header header;
+	size_t length = 0;
+	bool found;
 
-	size = MIN(size - mark, HEADER_WINDOW_BYTES);
-	return has_required_words(text, size, columns, n_columns) &&
-	       find_header(text, size, columns, n_columns, &header);
+	/* The start may end within a character, which is no reason to refuse what came before. */
+	if (!input_open_memory("", start, size, &input, NULL) && !input_expect_text(input, NULL))
+		input_peek(input, HEADER_WINDOW_BYTES, &text, &length, NULL);
+	length = MIN(length, HEADER_WINDOW_BYTES);
+	found = length && has_required_words((const char *)text, length, columns, n_columns) &&
+		find_header((const char *)text, length, columns, n_columns, &header);
+	input_free(input);
+	return found;
 }
 
 static const char *field(const struct reader *reader, size_t index)

@@ -45,7 +45,7 @@ enum pmuinfo_status csv_read_file(const char *path, const struct csv_column *col
 				  size_t n_columns, csv_row_fn *on_row, void *context,
 				  struct pmuinfo_error *err);
 
-/* True if the start of a text has a header with the required columns. */
+/* True if the start of a file, in UTF-8 or UTF-16, has a header with the required columns. */
 bool csv_has_header(const void *start, size_t size, const struct csv_column *columns,
 		    size_t n_columns);
 

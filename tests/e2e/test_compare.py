@@ -148,6 +148,16 @@ class Results(Comparing):
         self.assertEqual((row["runs"], row["verdict"]), ("3", "higher"))
         self.assertNear(float(row["difference"]), 100, 10)
 
+    def test_a_saved_comparison_in_utf_16_or_cut_short(self):
+        support.need_analyze()
+        text = "event,position,command,status,run,value\n" + "".join(
+            f"cs,{position},run{position},counted,{run},48\n" for position in (1, 2) for run in (1, 2))
+        whole = self.pmuinfo("report", self.write("d.csv", text)).stdout
+        self.assertIn("run2", whole)
+        self.assertEqual(self.pmuinfo("report", self.write("d.csv", text.encode("utf-16"))).stdout, whole)
+        result = self.pmuinfo("report", self.write("d.csv", text[:-2]))
+        self.assertIn("line 5 has no ending", result.stdout + result.stderr)
+
     def test_files_that_share_nothing_say_so(self):
         self.write("b.csv", HEADER + "cycles,5,,counted,,alpha,\ncs,,,denied,,alpha,not allowed\n")
         result = self.compare("--results", self.saved("a.csv", [1, 2]), "b.csv",

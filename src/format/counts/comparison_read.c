@@ -162,6 +162,9 @@ static enum pmuinfo_status on_csv_row(void *context, const struct csv_row *row,
 
 	if (row->cut_short && row->unterminated)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the file ends within a row");
+	if (row->unterminated && !row->cells[COL_NOTE])
+		comparison_note(reader->comparison,
+				"line %zu has no ending, so it may have been cut short", row->line);
 	reader->spelling.rewritten = row->separator != ',';
 	return add_row(reader, row->cells, err);
 }

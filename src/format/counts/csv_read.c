@@ -9,18 +9,8 @@ static const struct csv_column of_profile[] = { { "event", true }, { "samples", 
 
 bool counts_recognise_csv(const uint8_t *start, size_t size)
 {
-	struct input *input = NULL;
-	const uint8_t *text = NULL;
-	size_t length = 0;
-	bool found;
-
-	/* The start may end within a character, which is no reason to refuse what came before. */
-	if (!input_open_memory("", start, size, &input, NULL) && !input_expect_text(input, NULL))
-		input_peek(input, size, &text, &length, NULL);
-	found = length && csv_has_header(text, length, least, ARRAY_SIZE(least)) &&
-		!csv_has_header(text, length, of_profile, ARRAY_SIZE(of_profile));
-	input_free(input);
-	return found;
+	return csv_has_header(start, size, least, ARRAY_SIZE(least)) &&
+	       !csv_has_header(start, size, of_profile, ARRAY_SIZE(of_profile));
 }
 
 static enum pmuinfo_status take_row(void *context, const struct csv_row *row,
