@@ -102,6 +102,12 @@ class SystemView(support.TestCase):
                           "scheduler": 1000})
         self.assertIn("dropped 3 events", result.stderr)
 
+    def test_an_interrupt_that_exits_to_the_scheduler_does_not_resume_the_task(self):
+        result = self.report(stream((20, 2, 5), (23, 18), (28, 4, 7), (30, 11)),
+                             "--format", "csv")
+        times = {row["name"]: int(row["cpu_ns"]) for row in result.csv()}
+        self.assertEqual((times["main"], times["tick"], times["scheduler"]), (22000, 3000, 5000))
+
     def test_interleaved_cores_share_their_end_and_their_overflows(self):
         def times(*events):
             data = header(" ESP_Extension") + packets([*START, *events])

@@ -156,8 +156,11 @@ static void follow(struct sysview_contexts *contexts, struct sysview_core *core,
 		enter_interrupt(contexts, core, event);
 		break;
 	case SYSVIEW_ISR_EXIT:
+		leave_interrupt(contexts, core, event);
+		break;
 	case SYSVIEW_ISR_TO_SCHEDULER:
 		leave_interrupt(contexts, core, event);
+		core->running = contexts->scheduler;
 		break;
 	case SYSVIEW_TASK_START_EXEC:
 		task = find(contexts, SYSVIEW_IN_TASK, ANY_CORE, event->values[0]);
