@@ -1,8 +1,11 @@
 #include "host/descriptors.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/number.h"
 
 /* The kernel's table grows to the highest number, and every fork copies it. */
 #define HIGH_DESCRIPTOR 1024
@@ -19,6 +22,21 @@ void descriptors_reserve_standard(void)
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	if (fd >= 0)
 		close(fd);
+}
+
+void descriptors_close_inherited(void)
+{
+	DIR *folder = opendir("/proc/self/fd");
+	const struct dirent *entry;
+	uint64_t fd;
+
+	if (!folder)
+		return;
+	while ((entry = readdir(folder)))
+		if (number_parse_u64(entry->d_name, &fd) && fd > STDERR_FILENO &&
+		    fcntl((int)fd, F_GETFD) == 0)
+			close((int)fd);
+	closedir(folder);
 }
 
 uint64_t descriptors_raise_limit(void)

@@ -10,6 +10,9 @@
  */
 void descriptors_reserve_standard(void);
 
+/* Closes those above 2 that came from the parent: all of pmuinfo's own close on exec. */
+void descriptors_close_inherited(void);
+
 /* Raises the soft limit to the hard one, and returns the limit that then holds. */
 uint64_t descriptors_raise_limit(void);
 

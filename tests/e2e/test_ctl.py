@@ -64,6 +64,15 @@ class Ctl(Steered):
         self.assertIn(FAULTS, shown)
         self.assertNotIn("user_time", shown)
 
+    def test_the_callers_descriptors_are_not_held_until_the_stop(self):
+        reader, writer = os.pipe2(os.O_NONBLOCK)
+        self.addCleanup(os.close, reader)
+        self.prepare("-p", self.worker().pid, pass_fds=[writer])
+        os.close(writer)
+        self.assertEqual(os.read(reader, 1), b"")
+        self.ctl("start")
+        self.assertIn(FAULTS, self.ctl("status").stdout)
+
     def test_stat_paused_for_the_middle_of_three_phases(self):
         worker = self.worker()
         self.prepare("-p", worker.pid, "-o", "out.csv")

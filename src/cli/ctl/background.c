@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "cli/message.h"
+#include "host/descriptors.h"
 #include "run/control.h"
 
 #define N_STATUS_FORMATS (FORMAT_JSON + 1)
@@ -25,6 +26,7 @@ struct background {
 	int starter_fd;
 	ARRAY(int) stoppers;
 
+	bool keeps_inherited; /* descriptors, for a command or --control */
 	bool was_ready;
 	bool signalled;
 	int last_status[N_STATUS_FORMATS]; /* files, for when the job has gone */
@@ -179,6 +181,9 @@ static enum pmuinfo_status serve(void *context, int watched_fd UNUSED, short eve
 /* The warnings so far go with it. */
 static enum pmuinfo_status announce(struct background *background, struct pmuinfo_error *err)
 {
+	/* Or a lock or a pipe of the caller's would be held until the stop. */
+	if (!background->keeps_inherited)
+		descriptors_close_inherited();
 	background->was_ready = answer(background, &background->ready_fd, NULL, KEPT_OUTPUT);
 	if (!background->was_ready)
 		return error_set(err, PMUINFO_ERR_STATE, 0, "prepare was interrupted");
@@ -279,6 +284,7 @@ static bool run_job(struct background *background, command_fn *handler, struct a
 	int exit_status = EXIT_OK;
 
 	args->background = background;
+	background->keeps_inherited = args->operands.count || args_value(args, "control");
 	message_set_verbose(args_flag(args, "verbose"));
 	if (handler(args, &exit_status, &err)) {
 		message_error(&err);
