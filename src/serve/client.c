@@ -79,7 +79,36 @@ static enum pmuinfo_status judge(const struct remote *remote, CURLcode code, lon
 	if (http_status != HTTP_OK)
 		return error_set(err, PMUINFO_ERR_IO, 0, "%s answered %ld: %.*s", server.text,
 				 http_status, (int)strcspn(text, "\r\n"), text);
-	return rpc_check_reply(cursor_over(text, reply->length), err);
+	return PMUINFO_OK;
+}
+
+/* 0 if the reply has no such field. */
+static uint64_t find_number(const struct buffer *reply, enum rpc_field_number number)
+{
+	struct cursor message = cursor_over(reply->data, reply->length);
+	struct rpc_field field;
+
+	while (rpc_next_field(&message, &field))
+		if (field.number == number)
+			return field.value;
+	return 0;
+}
+
+/* Perfetto's own server has no revisions. */
+static enum pmuinfo_status check_reply(struct remote *remote, bool is_upload,
+				       const struct buffer *reply, struct pmuinfo_error *err)
+{
+	uint64_t revision = find_number(reply, RPC_REVISION);
+
+	if (revision && remote->revision && revision != remote->revision + is_upload) {
+		error_fill(err, PMUINFO_ERR_STATE, 0, "another client is uploading to %s",
+			   address_format(&remote->address).text);
+		error_hint(err, "a server holds one file; try again, or query the file without it");
+		return PMUINFO_ERR_STATE;
+	}
+	if (is_upload)
+		remote->revision = revision;
+	return rpc_check_reply(cursor_over(reply->data, reply->length), err);
 }
 
 static enum pmuinfo_status request(const struct remote *remote, const char *path,
@@ -100,27 +129,22 @@ static enum pmuinfo_status request(const struct remote *remote, const char *path
 	return judge(remote, code, http_status, reply, err);
 }
 
-/* Passes on the warnings, and returns whether the file was damaged. */
-static bool read_eof_reply(const struct remote *remote, struct cursor reply)
+static void pass_on_warnings(const struct remote *remote, struct cursor reply)
 {
-	bool is_damaged = false;
 	struct rpc_field field;
 	char text[KIB];
 
 	while (rpc_next_field(&reply, &field)) {
-		if (field.number == RPC_EOF_IS_DAMAGED)
-			is_damaged = field.value;
-		if (field.number != RPC_EOF_WARNING)
+		if (field.number != RPC_RESULT_WARNING)
 			continue;
 		snprintf(text, sizeof(text), "%.*s", (int)MIN(field.bytes.size, KIB - 1),
 			 (const char *)field.bytes.data);
 		remote->warn(text);
 	}
-	return is_damaged;
 }
 
-enum pmuinfo_status client_upload(const struct remote *remote, struct input *input,
-				  bool *is_damaged, struct pmuinfo_error *err)
+enum pmuinfo_status client_upload(struct remote *remote, struct input *input, bool *is_damaged,
+				  struct pmuinfo_error *err)
 {
 	/* An empty piece discards what an interrupted upload left. */
 	struct cursor piece = { 0 };
@@ -128,21 +152,23 @@ enum pmuinfo_status client_upload(const struct remote *remote, struct input *inp
 	enum pmuinfo_status status;
 
 	do {
-		status = request(remote, "/parse", &piece, &reply, err);
+		status = request(remote, "/parse", &piece, &reply, err)
+				 ?: check_reply(remote, true, &reply, err);
 		input_consume(input, piece.size);
 		if (!status)
 			status = input_peek(input, PIECE_BYTES, &piece.data, &piece.size, err);
 		piece.size = MIN(piece.size, PIECE_BYTES);
 	} while (!status && piece.size);
 	if (!status)
-		status = request(remote, "/notify_eof", NULL, &reply, err);
+		status = request(remote, "/notify_eof", NULL, &reply, err)
+				 ?: check_reply(remote, true, &reply, err);
 	if (!status)
-		*is_damaged = read_eof_reply(remote, cursor_over(reply.data, reply.length));
+		*is_damaged = find_number(&reply, RPC_EOF_IS_DAMAGED);
 	buffer_free(&reply);
 	return status;
 }
 
-enum pmuinfo_status client_query(const struct remote *remote, const char *sql, struct table *out,
+enum pmuinfo_status client_query(struct remote *remote, const char *sql, struct table *out,
 				 struct pmuinfo_error *err)
 {
 	struct buffer message = { 0 }, reply = { 0 };
@@ -151,11 +177,15 @@ enum pmuinfo_status client_query(const struct remote *remote, const char *sql, s
 
 	*out = (struct table){ 0 };
 	rpc_add_text(&message, RPC_QUERY_SQL, sql);
+	rpc_add_number(&message, RPC_QUERY_WANTS_WARNINGS, true);
 	body = cursor_over(message.data, message.length);
 	status = message.failed ? error_no_memory(err)
 				: request(remote, "/query", &body, &reply, err);
 	if (!status)
-		status = rpc_read_table(cursor_over(reply.data, reply.length), out, err);
+		status = check_reply(remote, false, &reply, err)
+				 ?: rpc_read_table(cursor_over(reply.data, reply.length), out, err);
+	if (!status)
+		pass_on_warnings(remote, cursor_over(reply.data, reply.length));
 	buffer_free(&message);
 	buffer_free(&reply);
 	return status;

@@ -32,16 +32,16 @@ static enum pmuinfo_status ask(struct processor *processor, const char *text, st
 	return processor->failure.status;
 }
 
-/* The texts in field 1 and the number in field 2, which is all that requests have. */
+/* The texts in field 1 and one number, which is all that requests have. */
 static enum pmuinfo_status read_request(const struct buffer *body, struct arena *arena,
-					struct strings *texts, uint64_t *number,
-					struct pmuinfo_error *err)
+					struct strings *texts, enum rpc_field_number number_field,
+					uint64_t *number, struct pmuinfo_error *err)
 {
 	struct cursor request = cursor_over(body->data, body->length);
 	struct rpc_field field;
 
 	while (rpc_next_field(&request, &field)) {
-		if (field.number == RPC_METRIC_FORMAT)
+		if (field.number == number_field)
 			*number = field.value;
 		if (field.number == RPC_METRIC_NAME &&
 		    !array_append(texts, arena_strndup(arena, (const char *)field.bytes.data,
@@ -64,19 +64,43 @@ static enum pmuinfo_status on_status(void *context, struct http_exchange *exchan
 	return PMUINFO_OK;
 }
 
+static void add_warning(void *reply, const char *text)
+{
+	rpc_add_text(reply, RPC_RESULT_WARNING, text);
+}
+
+/* What a local query says on standard error. */
+static void add_warnings(struct sql *sql, struct buffer *reply)
+{
+	struct buffer missed = { 0 };
+	struct pmuinfo_error err;
+
+	if (sql_missed_the_data(sql, "it holds no measurements", &missed))
+		add_warning(reply, buffer_text(&missed));
+	buffer_free(&missed);
+	if (sql_warnings(sql, add_warning, reply, &err))
+		add_warning(reply, err.message);
+}
+
 static enum pmuinfo_status on_query(void *context, struct http_exchange *exchange,
 				    struct pmuinfo_error *err)
 {
+	struct processor *processor = context;
 	struct strings texts = { 0 };
 	struct table table = { 0 };
 	struct arena arena = { 0 };
-	uint64_t unused;
-	enum pmuinfo_status status = read_request(exchange->body, &arena, &texts, &unused, err);
+	uint64_t wants_warnings = 0;
+	enum pmuinfo_status status = read_request(exchange->body, &arena, &texts,
+						  RPC_QUERY_WANTS_WARNINGS, &wants_warnings, err);
 
 	if (!status)
-		status = ask(context, texts.items[texts.count - 1], &table, err);
+		status = ask(processor, texts.items[texts.count - 1], &table, err);
 	if (!status)
 		rpc_add_table(&exchange->reply, &table);
+	if (!status && wants_warnings)
+		add_warnings(processor->sql, &exchange->reply);
+	if (wants_warnings)
+		rpc_add_number(&exchange->reply, RPC_REVISION, processor->revision);
 	table_free(&table);
 	array_free(&texts);
 	arena_free(&arena);
@@ -142,7 +166,8 @@ static enum pmuinfo_status on_compute_metric(void *context, struct http_exchange
 	struct strings names = { 0 };
 	struct arena arena = { 0 };
 	uint64_t format = METRIC_BINARY;
-	enum pmuinfo_status status = read_request(exchange->body, &arena, &names, &format, err);
+	enum pmuinfo_status status =
+		read_request(exchange->body, &arena, &names, RPC_METRIC_FORMAT, &format, err);
 
 	if (!status)
 		status = compute(context, &names, format, &exchange->reply, err);
@@ -162,6 +187,7 @@ static void note_piece(struct processor *processor, bool is_empty)
 	}
 	processor->is_uploading = true;
 	processor->last_piece_ns = now_ns;
+	processor->revision++;
 }
 
 /* An upload that has failed goes on failing, or its later pieces would pass for the whole trace. */
@@ -183,6 +209,7 @@ static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchang
 	const struct buffer *piece = exchange->body;
 
 	note_piece(processor, !piece->length);
+	rpc_add_number(&exchange->reply, RPC_REVISION, processor->revision);
 	if (failure->status) {
 		*err = *failure;
 		error_prefix(err, "an earlier piece failed");
@@ -202,11 +229,6 @@ static enum pmuinfo_status on_parse(void *context, struct http_exchange *exchang
 	return conclude(exchange, failure->status, failure);
 }
 
-static void add_warning(void *reply, const char *text)
-{
-	rpc_add_text(reply, RPC_EOF_WARNING, text);
-}
-
 static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *exchange,
 					 struct pmuinfo_error *err)
 {
@@ -222,9 +244,8 @@ static enum pmuinfo_status on_notify_eof(void *context, struct http_exchange *ex
 		processor->sql = loaded;
 		processor->name = "upload";
 		rpc_add_number(&exchange->reply, RPC_EOF_IS_DAMAGED, is_damaged);
-		if (sql_warnings(loaded, add_warning, &exchange->reply, err))
-			add_warning(&exchange->reply, err->message);
 	}
+	rpc_add_number(&exchange->reply, RPC_REVISION, ++processor->revision);
 	buffer_free(&processor->upload);
 	processor->is_uploading = false;
 	return conclude(exchange, processor->failure.status, &processor->failure);

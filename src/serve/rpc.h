@@ -21,9 +21,12 @@ enum rpc_field_number {
 	RPC_METRIC_FORMAT = 2,
 	RPC_METRIC_AS_TEXT = 3,
 	RPC_METRIC_AS_JSON = 4,
-	/* Our own, in the reply to /notify_eof: what the uploader must be told. */
-	RPC_EOF_WARNING = 1000,
+	/* Our own. A query that asks for warnings gets them with its result. */
+	RPC_QUERY_WANTS_WARNINGS = 1000,
+	RPC_RESULT_WARNING = 1000,
 	RPC_EOF_IS_DAMAGED = 1001,
+	/* In replies to /parse, /notify_eof and such a query: struct processor's. */
+	RPC_REVISION = 1002,
 };
 
 struct rpc_field {

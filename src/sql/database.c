@@ -79,6 +79,9 @@ static void set_up(struct sql *sql)
 		sql, sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL));
 	database_succeeded(
 		sql, sqlite3_db_config(sql->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL));
+	/* Or a mistyped "column" is taken for a string, whose sum is 0. */
+	database_succeeded(sql, sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL));
+	database_succeeded(sql, sqlite3_db_config(sql->db, SQLITE_DBCONFIG_DQS_DDL, 0, NULL));
 	for (const struct schema_table *table = schema_tables; table->name; table++)
 		database_create(sql, table);
 	database_succeeded(sql, sqlite3_prepare_v2(sql->db, find_arg, -1, &sql->find_arg, NULL));

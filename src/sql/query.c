@@ -357,7 +357,7 @@ static bool has_rows(struct sql *sql, enum schema_id table)
 	return !is_empty;
 }
 
-bool sql_missed_the_data(struct sql *sql, struct buffer *empty, struct buffer *filled)
+static bool sort_tables(struct sql *sql, struct buffer *empty, struct buffer *filled)
 {
 	/* The others only describe these, and are often empty or never are. */
 	static const enum schema_id data_tables[] = {
@@ -377,6 +377,19 @@ bool sql_missed_the_data(struct sql *sql, struct buffer *empty, struct buffer *f
 		}
 	}
 	return empty->length;
+}
+
+bool sql_missed_the_data(struct sql *sql, const char *if_none, struct buffer *note)
+{
+	struct buffer empty = { 0 }, filled = { 0 };
+	bool missed = sort_tables(sql, &empty, &filled);
+
+	if (missed)
+		buffer_printf(note, "there is nothing in %s; %s%s", buffer_text(&empty),
+			      filled.length ? "the data is in " : if_none, buffer_text(&filled));
+	buffer_free(&empty);
+	buffer_free(&filled);
+	return missed;
 }
 
 enum pmuinfo_status sql_describe(struct sql *sql, struct table *out, struct pmuinfo_error *err)

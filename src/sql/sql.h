@@ -50,10 +50,10 @@ enum pmuinfo_status sql_query(struct sql *sql, const char *text, struct sql_limi
 			      struct table *out, struct pmuinfo_error *err);
 
 /*
- * True if the last query read tables of measurements, and all were empty. `empty` then lists those,
- * and `filled` the ones that have rows. Free both either way.
+ * True if the last query read tables of measurements, and all were empty. It then appends a note
+ * that names those, and the ones that have rows or else says `if_none`.
  */
-bool sql_missed_the_data(struct sql *sql, struct buffer *empty, struct buffer *filled);
+bool sql_missed_the_data(struct sql *sql, const char *if_none, struct buffer *note);
 
 /* Tells of each loss or doubt that the table `stats` holds. */
 enum pmuinfo_status sql_warnings(struct sql *sql, void (*warn)(void *context, const char *text),

@@ -128,6 +128,9 @@ class Query(Case):
         self.assertEqual([(row[3], row[6]) for row in self.rows("--analysis", "cpu_time", "c.csv")],
                          [(9, "task-clock"), (8, "task-clock:u")])
 
+    def test_a_mistyped_column_in_double_quotes_is_no_string(self):
+        self.assertIn("no such column", self.error('select sum("duration") from slice', "t.json"))
+
     def test_an_analysis_of_the_user_comes_first(self):
         self.write("db/analyses/slices.sql", "\ufeff-- Mine.\r\nselect 42")
         self.assertEqual(self.rows("--analysis", "slices"), [(42,)])
@@ -272,7 +275,8 @@ class SavedDatabase(Case):
 class Server(Case):
     def serve(self, *args):
         self.server = self.start(support.PMUINFO, "serve", "--listen", 0, "--trace", *args)
-        self.port = int(re.search(rb"//127\.0\.0\.1:(\d+)", self.server.stderr.readline())[1])
+        self.port = next(int(found[1]) for line in self.server.stderr
+                         if (found := re.search(rb"//127\.0\.0\.1:(\d+)", line)))
         return "--address", self.port
 
     def tearDown(self):
@@ -290,6 +294,21 @@ class Server(Case):
         proxy = {"http_proxy": f"http://127.0.0.1:{self.port}"}
         for sql in ("select *, -1.5, '' from slice", FOREVER.format("i, 'é'") + " limit 30000"):
             self.assertEqual(self.rows(*at, sql, env=proxy), self.rows(sql, "t.json"))
+
+    def test_the_client_is_warned_as_a_local_query_is(self):
+        at = self.serve(self.write("t.svdat", stream((10, 4, 7), (90, 1, 3), (95, 4, 7))))
+        said = self.pmuinfo("query", *at, "select count(*) from perf_sample").stderr
+        self.assertIn("nothing in perf_sample; the data is in slice", said)
+        self.assertIn("dropped", said)
+
+    def test_no_answer_comes_from_another_clients_file(self):
+        at = self.serve()
+        client = self.start(support.PMUINFO, "query", *at, "select count(*) from slice", "-")
+        # More than a pipe holds, so the client is reading, and has begun its upload.
+        client.stdin.write(TRACE.encode() + b" " * (1 << 20))
+        client.stdin.flush()
+        self.assertEqual(self.rows(*at, "select 1", "t.json"), [(1,)])
+        self.assertIn("another client is uploading", self.finish(client, 2).stderr)
 
     def test_a_systemview_trace_is_served_with_its_map(self):
         at = self.serve("--events-map", self.write("map.txt", "34 vTaskDelay ticks=%u\n"),

@@ -96,17 +96,14 @@ static enum pmuinfo_status answer(struct job *job, struct pmuinfo_error *err)
 /* A count or a sum over the wrong table looks like an answer. True if it said so. */
 static bool note_empty_tables(const struct job *job)
 {
-	struct buffer empty = { 0 }, filled = { 0 };
-	bool missed = job->sql && sql_missed_the_data(job->sql, &empty, &filled);
+	const char *if_none =
+		job->files.count ? "the files hold no measurements" : "no file was named";
+	struct buffer note = { 0 };
+	bool missed = job->sql && sql_missed_the_data(job->sql, if_none, &note);
 
 	if (missed)
-		message_note("there is nothing in %s; %s%s", buffer_text(&empty),
-			     !job->files.count ? "no file was named"
-			     : filled.length   ? "the data is in "
-					       : "the files hold no measurements",
-			     buffer_text(&filled));
-	buffer_free(&empty);
-	buffer_free(&filled);
+		message_note("%s", buffer_text(&note));
+	buffer_free(&note);
 	return missed;
 }
 
