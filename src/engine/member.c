@@ -45,12 +45,6 @@ static bool is_software(const struct member *member, uint64_t config)
 	return member->attr.type == PERF_TYPE_SOFTWARE && member->attr.config == config;
 }
 
-static bool is_clock(const struct member *member)
-{
-	return is_software(member, PERF_COUNT_SW_TASK_CLOCK) ||
-	       is_software(member, PERF_COUNT_SW_CPU_CLOCK);
-}
-
 static bool is_scheduler_event(const struct member *member)
 {
 	return is_software(member, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
@@ -178,7 +172,7 @@ enum count_status member_caveat(const struct member *member, bool inherit, const
 	const struct perf_event_attr *attr = &member->attr;
 
 	*note = NULL;
-	if (is_clock(member)) {
+	if (event_attr_is_clock(&member->attr)) {
 		if (!member->user_only && attr->exclude_kernel != attr->exclude_user)
 			*note = COUNT_NOTE_BOTH_MODES "this clock cannot tell them apart";
 	} else if (member->user_only && !is_syscall_tracepoint(member)) {

@@ -36,10 +36,15 @@ static void set_rate(struct perf_event_attr *attr, const struct sampling *sampli
 {
 	bool is_rare = attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
 
-	if (attr->sample_period)
-		return;
-	attr->freq = !sampling->period && (sampling->frequency_for_all || !is_rare);
-	attr->sample_period = attr->freq ? sampling->frequency : MAX(sampling->period, 1);
+	if (!attr->sample_period) {
+		attr->freq = !sampling->period && (sampling->frequency_for_all || !is_rare);
+		attr->sample_period = attr->freq ? sampling->frequency : MAX(sampling->period, 1);
+	}
+	/* Or each sample would stand for less time than had passed. */
+	if (event_attr_is_clock(attr))
+		attr->sample_period =
+			attr->freq ? MIN(attr->sample_period, NS_PER_S / CLOCK_MIN_PERIOD_NS)
+				   : MAX(attr->sample_period, CLOCK_MIN_PERIOD_NS);
 }
 
 static void set_sampling(struct member *member, const struct sampling *sampling)

@@ -71,4 +71,13 @@ static inline bool request_is_duration(const struct request *request)
 /* True if both count the same thing on the same PMU, whatever their names. */
 bool event_same_encoding(const struct event *a, const struct event *b);
 
+/* The kernel's timer fires no more often, whatever period a clock is sampled at. */
+#define CLOCK_MIN_PERIOD_NS 10000
+
+static inline bool event_attr_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 #endif

@@ -88,9 +88,9 @@ def mapping(path, time):
     return record(MMAP, struct.pack("<IIQQQ8s", 1, 1, 0x1000, 0x1000, 0, path) + trailer(time))
 
 
-def pipe(*records):
-    """page-faults at period 3, with the fields IP, TID and TIME, and sample_id_all."""
-    attr = struct.pack("<IIQQQQQ16x", 1, 64, 2, 3, 7, 0, 1 << 18)
+def pipe(*records, software_event=2):
+    """page-faults (2) at period 3, with the fields IP, TID and TIME, and sample_id_all."""
+    attr = struct.pack("<IIQQQQQ16x", 1, 64, software_event, 3, 7, 0, 1 << 18)
     return b"PERFILE2" + struct.pack("<Q", 16) + record(ATTR, attr) + b"".join(records)
 
 
@@ -100,6 +100,10 @@ class MadeUpRecordings(recordings.TestCase):
                     mapping(b"/second", 30), mapping(b"/first", 10), sample(0x1800, 25))
         self.assertEqual({stack.frames[0].module: stack.values["page-faults"]
                           for stack in self.stacks("-", input=data)}, {"/first": 6, "/second": 3})
+
+    def test_a_clocks_impossible_period_gets_a_warning(self):
+        self.stacks("-", input=pipe(sample(1, 1), software_event=0))
+        self.assertIn("its times are too small", self.result.stderr)
 
     def test_closing_totals_overlap_the_records_of_loss(self):
         data = pipe(sample(1, 1), record(LOST, struct.pack("<QQ", 0, 5) + trailer(2)),

@@ -235,6 +235,30 @@ class Files(recordings.TestCase):
         self.assertIn("did not finish", self.result.stderr)
         self.assertEqual(self.perf_samples_by_symbol().total(), 100)
 
+    def test_killed_recorder_of_a_pipe_is_noticed(self):
+        whole = self.record(*AT_EACH_MARK, "--", WORK, "write", 5, output="-").stdout_bytes
+        self.stacks("-", input=whole)
+        self.assertEqual(self.result.stderr, "")
+        with open(self.dir / "piped", "wb") as file:
+            reader = self.start("cat", stdout=file)
+        recorder = self.start(PMUINFO, "record", *AT_EACH_MARK, "-o", "-", "--",
+                              WORK, "write", 100, "wait", 1, stdout=reader.stdin)
+        self.wait_until(lambda: "100" in self.pmuinfo(
+            "convert", "piped", "--format", "folded", "--no-lines", status=None).stdout.split())
+        recorder.kill()
+        recorder.wait()
+        self.stacks("piped")
+        self.assertIn("did not finish", self.result.stderr)
+
+    def test_a_clock_is_sampled_no_faster_than_its_timer_fires(self):
+        said = self.record("-e", "cpu-clock:u", "-c", 1, "--call-graph", "none", "--",
+                           WORK, "touch", 1000).stderr
+        self.assertNotIn("together", said)
+        stacks = self.stacks()
+        self.assertTrue(stacks)
+        for stack in stacks:
+            self.assertEqual(stack.values["cpu-clock:u"], stack.count * 10_000)
+
     def test_full_disk_fails_and_leaves_what_fitted(self):
         def limit_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000))

@@ -185,7 +185,9 @@ static enum pmuinfo_status send_caveats_of(struct record_events *events, size_t 
 			continue;
 		enabled_ns += (double)reading.total.enabled_ns;
 		running_ns += (double)reading.total.running_ns;
-		if (reading.total.status >= COUNT_PARTIAL && !note)
+		/* A clock's samples tell the modes apart, though its count cannot. */
+		if (reading.total.status >= COUNT_PARTIAL && !note &&
+		    !text_after(text_or_empty(reading.note), COUNT_NOTE_BOTH_MODES))
 			note = reading.note;
 	}
 	/* A clock counts kernel time whatever the privilege, but does not sample it. */

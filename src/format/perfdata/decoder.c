@@ -4,6 +4,7 @@
 
 #include "format/perfdata/layout.h"
 #include "format/perfdata/order.h"
+#include "model/event.h"
 
 #define NOT_SAMPLED UINT32_MAX
 #define MAX_ADDRESSES (PERF_RECORD_MAX_BYTES / sizeof(uint64_t) + 1)
@@ -78,12 +79,10 @@ static enum pmuinfo_status announce_event(struct decoder *decoder, size_t index,
 {
 	const struct perf_event_attr *attr = attr_of(decoder, index);
 	bool is_dummy = is_software(attr, PERF_COUNT_SW_DUMMY);
-	bool is_clock = is_software(attr, PERF_COUNT_SW_CPU_CLOCK) ||
-			is_software(attr, PERF_COUNT_SW_TASK_CLOCK);
 	struct sampled_event event = {
 		.index = decoder->n_sampled,
 		.name = description_event_name(decoder->description, index),
-		.unit = is_clock ? "ns" : NULL,
+		.unit = event_attr_is_clock(attr) ? "ns" : NULL,
 		.period = attr->freq ? 0 : attr->sample_period,
 		.frequency = attr->freq ? attr->sample_freq : 0,
 		.attr = attr,

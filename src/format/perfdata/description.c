@@ -94,6 +94,7 @@ static void take_command(struct description *description, struct cursor *cursor)
 		if (!description->origin.command && i + 1 < count && text_equal(words[i], "--"))
 			description->origin.command = &words[i + 1];
 	}
+	description->n_own_commands += words && text_equal(words[0], PERFDATA_OUR_RECORDER);
 }
 
 static void take_event_names(struct description *description, struct cursor *cursor)

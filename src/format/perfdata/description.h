@@ -42,7 +42,8 @@ struct description {
 	uint64_t unix_minus_sample_ns; /* modulo 2^64 */
 	uint64_t latest_unix_ns;       /* the recording had ended by then; or 0 */
 
-	struct strings caveats; /* the recorder's */
+	struct strings caveats;	     /* the recorder's */
+	unsigned int n_own_commands; /* pmuinfo begins a pipe with one, and ends it with another */
 	bool has_hardware_trace;
 	bool is_counts; /* from perf stat record */
 	struct arena arena;

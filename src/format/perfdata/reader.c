@@ -8,6 +8,7 @@
 #include "codec/zstd_stream.h"
 #include "format/perfdata/decoder.h"
 #include "format/perfdata/header.h"
+#include "model/event.h"
 
 /* File mode is read by offset, so one that comes through a pipe or gzip is held in memory. */
 #define MAX_UNSEEKABLE_BYTES (2 * GIB)
@@ -34,6 +35,7 @@ struct reader {
 	struct decoder *decoder;
 	ARRAY(struct part) parts;
 	struct buffer whole_file;
+	bool is_pipe;
 	bool unfinished;
 	struct pmuinfo_error features_error;
 };
@@ -327,7 +329,8 @@ static enum pmuinfo_status open_input(struct reader *reader, struct input *input
 	cursor = cursor_over(data, size);
 	cursor_take(&cursor, PERFDATA_MAGIC_BYTES);
 	header_size = cursor_u64(&cursor);
-	if (header_size == PERFDATA_PIPE_HEADER_BYTES)
+	reader->is_pipe = header_size == PERFDATA_PIPE_HEADER_BYTES;
+	if (reader->is_pipe)
 		return skip(input, header_size, err);
 	if (header_size == PERFDATA_FILE_HEADER_BYTES)
 		return open_file_mode(reader, err);
@@ -353,10 +356,22 @@ static bool hides_user_only(const struct description *description)
 	return false;
 }
 
+static bool has_too_fast_clock(const struct description *description)
+{
+	array_for_each(event, &description->events)
+		if (event_attr_is_clock(&event->attr) && !event->attr.freq &&
+		    event->attr.sample_period && event->attr.sample_period < CLOCK_MIN_PERIOD_NS &&
+		    !(event->attr.sample_type & PERF_SAMPLE_READ))
+			return true;
+	return false;
+}
+
 static enum pmuinfo_status finish(struct reader *reader, struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status = decoder_finish(reader->decoder, err);
 
+	if (reader->is_pipe && reader->description.n_own_commands == 1)
+		reader->unfinished = true;
 	if (!status && reader->unfinished)
 		status = notify(reader,
 				"the recorder did not finish, so the last samples may be missing",
@@ -366,6 +381,12 @@ static enum pmuinfo_status finish(struct reader *reader, struct pmuinfo_error *e
 			status = notify(reader, *caveat, err);
 	if (!status && !reader->description.caveats.count && hides_user_only(&reader->description))
 		status = notify(reader, "only user mode was sampled", err);
+	if (!status && has_too_fast_clock(&reader->description))
+		status = notify(
+			reader,
+			"a clock's period is under the kernel's least, 10000 ns, so its times "
+			"are too small",
+			err);
 	if (!status && reader->description.has_hardware_trace)
 		status = notify(reader, "its hardware trace was not decoded", err);
 	if (!status && reader->description.is_counts)

@@ -276,7 +276,7 @@ static enum pmuinfo_status finish(struct record_sink *sink, struct pmuinfo_error
 	enum pmuinfo_status status = start(writer, err);
 	uint64_t features;
 
-	if (!status && writer->is_pipe && writer->description.caveats.count)
+	if (!status && writer->is_pipe)
 		add_feature_record(writer, PERFDATA_CMDLINE);
 	if (!status)
 		status = end_round(writer, err);
