@@ -9,6 +9,9 @@
 
 /* One row's values over the runs, by Welford's method. */
 struct series {
+	const uint32_t *path; /* the numbers of its region's ancestors, and its own */
+	size_t depth;
+	size_t first_row;
 	size_t worst_row; /* of those with a value, if there are any */
 	uint32_t last_run;
 	uint32_t n_rows;
@@ -28,6 +31,8 @@ struct repeats {
 	struct intern keys;
 	ARRAY(struct series) series; /* by the key's number */
 	struct buffer key;
+	struct intern regions;
+	uint32_t n_runs;
 };
 
 static struct series *series_of_key(struct repeats *repeats)
@@ -57,6 +62,35 @@ static struct series *find_series(struct repeats *repeats, const struct count *r
 	return series;
 }
 
+static bool find_path(struct repeats *repeats, struct series *series, const char *region)
+{
+	size_t length = strlen(region), depth = 1;
+	uint32_t *path;
+
+	for (size_t i = 0; i < length; i++)
+		depth += region[i] == '/';
+	series->path = path = arena_alloc(&repeats->runs.arena, depth, sizeof(*path));
+	for (size_t i = 0; path && i <= length; i++) {
+		if (i < length && region[i] != '/')
+			continue;
+		path[series->depth] = intern_add(&repeats->regions, region, i);
+		if (path[series->depth++] == INTERN_NONE)
+			return false;
+	}
+	return path != NULL;
+}
+
+/* As the rows came, but a region that only a later run entered goes under its parent. */
+static int compare_series(const void *left, const void *right)
+{
+	const struct series *a = left, *b = right;
+
+	for (size_t i = 0; i < a->depth && i < b->depth; i++)
+		if (a->path[i] != b->path[i])
+			return COMPARE(a->path[i], b->path[i]);
+	return COMPARE(a->depth, b->depth) ?: COMPARE(a->first_row, b->first_row);
+}
+
 static bool add_row(struct repeats *repeats, const struct count *row)
 {
 	struct series *series = find_series(repeats, row);
@@ -66,8 +100,12 @@ static bool add_row(struct repeats *repeats, const struct count *row)
 	if (!series || !counts_add(&repeats->runs, row))
 		return false;
 	series->last_run = row->run;
-	if (!series->n_rows++)
-		series->worst_row = index;
+	repeats->n_runs = MAX(repeats->n_runs, row->run);
+	if (!series->n_rows++) {
+		series->first_row = series->worst_row = index;
+		if (row->region && !find_path(repeats, series, row->region))
+			return false;
+	}
 	if (!count_status_has_value(row->status))
 		return true;
 	if (!series->n_values++ || row->status > repeats->runs.rows.items[series->worst_row].status)
@@ -83,11 +121,34 @@ static bool add_row(struct repeats *repeats, const struct count *row)
 	return true;
 }
 
-static struct count mean_row(struct repeats *repeats, const struct series *series)
+/* A run that never entered a region spent nothing in it. A metric has no value there. */
+static void add_absent_runs(struct repeats *repeats, struct series *series, struct count *row)
+{
+	struct arena *arena = &repeats->runs.arena;
+	uint32_t n_absent = repeats->n_runs - series->n_rows;
+	double share = (double)series->n_values / (series->n_values + n_absent);
+
+	row->note = count_join_notes(
+		arena, row->note,
+		arena_printf(arena, "only %u of %u runs entered this region%s", series->n_rows,
+			     repeats->n_runs,
+			     row->kind == COUNT_EVENT ? "; the rest count as 0" : ""));
+	series->n_rows += n_absent;
+	if (row->kind != COUNT_EVENT)
+		return;
+	series->n_values += n_absent;
+	series->squares += series->mean * series->mean * share * n_absent;
+	series->mean *= share;
+}
+
+static struct count mean_row(struct repeats *repeats, struct series *series)
 {
 	struct count row = repeats->runs.rows.items[series->worst_row];
-	uint32_t n = series->n_values;
+	uint32_t n;
 
+	if (row.region && series->n_values && series->n_rows < repeats->n_runs)
+		add_absent_runs(repeats, series, &row);
+	n = series->n_values;
 	row.run = 0;
 	row.runs = n ? n : series->n_rows;
 	if (!n)
@@ -123,6 +184,7 @@ static enum pmuinfo_status repeats_finish(struct record_sink *sink, struct pmuin
 	struct record record = { .kind = RECORD_COUNT };
 	enum pmuinfo_status status = PMUINFO_OK;
 
+	array_sort(&repeats->series, compare_series);
 	for (size_t i = 0; !status && i < repeats->series.count; i++) {
 		struct count mean = mean_row(repeats, &repeats->series.items[i]);
 
@@ -143,6 +205,7 @@ static void repeats_free(struct record_sink *sink)
 
 	counts_free(&repeats->runs);
 	intern_free(&repeats->keys);
+	intern_free(&repeats->regions);
 	array_free(&repeats->series);
 	buffer_free(&repeats->key);
 	free(repeats);

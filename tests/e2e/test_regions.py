@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 
 import support
 
@@ -60,6 +61,26 @@ class Regions(support.TestCase):
     def test_metrics_are_computed_for_each_region(self):
         counts = self.count(self.NESTED, "-M", r"twice=2*page\-faults:u")
         self.assertNear(counts.value("twice", region="a/b", part="self"), 100, 2 * self.slack)
+
+    def count_unlike_runs(self, first, later, *args):
+        script = f'[ -e f ] && exec "$0" {later}; : >f; exec "$0" {first}'
+        return self.stat("--regions", "-e", FAULTS, *args, "--", "sh", "-c", script, MARKED)
+
+    def test_a_run_that_skips_a_region_counts_as_zero_in_the_mean(self):
+        counts = self.count_unlike_runs("+all +fill touch=1000 -fill -all", "+all -all", "-r", 4,
+                                        "-M", r"twice=2*page\-faults:u").where(run="")
+        self.assertFaults(counts, "all/fill", 250)
+        calls = counts.row("calls", region="all/fill")
+        self.assertEqual((calls["value"], calls["runs"], calls["status"]), ("0.25", "4", "counted"))
+        self.assertNear(float(calls["stddev"]), statistics.stdev([1, 0, 0, 0]), 1e-9)
+        self.assertIn("only 1 of 4 runs", calls["note"])
+        twice = counts.row("twice", region="all/fill", part="")
+        self.assertEqual((twice["runs"], twice["status"]), ("1", "partial"))
+
+    def test_a_region_of_a_later_run_goes_under_its_parent(self):
+        counts = self.count_unlike_runs("+a +x -x -a +b -b", "+a +y -y -a +c -c +b -b", "-r", 2)
+        self.assertEqual([row["region"] for row in counts.where(event="calls", run="")],
+                         ["a", "a/x", "a/y", "b", "c"])
 
     def test_killed_program_keeps_its_finished_regions(self):
         counts = self.count("+done touch=50 -done +outer +inner touch=9 -inner kill", status=137)
