@@ -89,6 +89,19 @@ class Status(Case):
             self.assertEqual(shown.count("exited with status 3"), 1, shown)
             self.assertIn("\n  the command failed: it exited with status 3\n", shown)
 
+    def test_each_run_reads_a_file_from_where_it_stood(self):
+        with open(self.write("input", "skipped\nkept\n"), "rb", buffering=0) as file:
+            file.seek(len("skipped\n"))
+            result = self.pmuinfo(*STAT, "-r", 3, "--", "cat", stdin=file)
+        self.assertEqual(result.stdout, "kept\n" * 3)
+        self.assertNotIn("pipe", result.stderr)
+
+    def test_a_pipe_is_mentioned_only_if_one_of_several_runs_read_it(self):
+        for n_runs, command, text, told in [(2, "cat", "x", True), (2, "true", "x", False),
+                                            (2, "cat", "", False), (1, "cat", "x", False)]:
+            said = self.pmuinfo(*STAT, "-r", n_runs, "--", command, input=text).stderr
+            self.assertEqual("read from a pipe" in said, told, said)
+
     def test_bad_input_is_one_line_and_the_command_never_runs(self):
         for args, words in [
             (["-p", 4194305], "4194305"), (["-p", "12x"], "12x"), (["-p", 0], "no task 0"),

@@ -1,5 +1,7 @@
 #include "cli/stat/session.h"
 
+#include <unistd.h>
+
 #include "cli/message.h"
 #include "cli/stat/simulate.h"
 #include "engine/machine.h"
@@ -161,6 +163,7 @@ void session_release(struct session *session)
 	ledger_free(session->ledger);
 	simulate_free(session->simulated);
 	regions_release(&session->regions);
+	shared_input_release(&session->input);
 	topology_free(&session->topology);
 	session->engine = NULL;
 	session->ledger = NULL;
@@ -190,6 +193,16 @@ static void begin_run(struct session *session)
 	session->failure = (struct child_outcome){ 0 };
 	session->n_orphans = 0;
 	session->joined_ns = 0;
+}
+
+static void rewind_input(struct session *session)
+{
+	const int *fds = session->launch.standard_fds;
+
+	if (session->launch.argv && (session->options->n_runs > 1 || session_n_passes(session) > 1))
+		shared_input_rewind(&session->input, fds && fds[STDIN_FILENO] >= 0
+							     ? fds[STDIN_FILENO]
+							     : STDIN_FILENO);
 }
 
 /* Leaves the command held, if there is one. */
@@ -222,6 +235,7 @@ enum pmuinfo_status session_prepare(struct session *session, unsigned int pass,
 	session->reported_ns = 0;
 	if (pass == 0)
 		begin_run(session);
+	rewind_input(session);
 	status = spawn(session, err);
 	options.child = session->child;
 	if (!status)

@@ -20,6 +20,7 @@
 #include "cli/stat/events.h"
 #include "cli/stat/regions.h"
 #include "cli/steering.h"
+#include "host/shared_input.h"
 
 /* All zeros may be released. */
 struct session {
@@ -51,6 +52,7 @@ struct session {
 	struct ledger *ledger;
 	struct simulated_run *simulated;
 	struct session_regions regions;
+	struct shared_input input;
 	struct app_search app;
 	uint64_t joined_ns;   /* the enabled time at which --app last found a late process, or 0 */
 	uint64_t reported_ns; /* the enabled time that intervals have covered */

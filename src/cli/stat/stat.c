@@ -308,6 +308,10 @@ static enum pmuinfo_status send_notices(struct stat_job *job, struct pmuinfo_err
 	array_for_each(notice, &session->regions.notices)
 		if (!status)
 			status = notify(job, err, "%s", *notice);
+	if (!status && session->input.was_consumed)
+		status = notify(job, err,
+				"the command read from a pipe, so its runs did not get the same "
+				"input; redirect standard input from a file");
 	if (!status && session->engine)
 		status = tell_about_turns(job, err);
 	if (!status && session->pass)
