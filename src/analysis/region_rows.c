@@ -110,6 +110,10 @@ static enum pmuinfo_status send_sum(struct sender *sender, const struct share *s
 	row.note = note[0] ? note : event->note;
 	if (sum.n_missing && count_status_has_value(worst))
 		row.note = "the events took turns on the counters, and a thread's had none in it";
+	if (count_status_has_value(row.status)) {
+		row.status = count_status_worst(row.status, share->row.status);
+		row.note = count_join_notes(&sender->notes, row.note, share->row.note);
+	}
 	qualify(sender, share, &row);
 	return send(sender, &row);
 }

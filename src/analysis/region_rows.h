@@ -10,7 +10,7 @@ struct region_rows_options {
 	const struct requests *requests; /* as region_area_init() had them */
 	size_t n_wanted;		 /* of the rest, only duration_time gets rows */
 	enum count_scope scope;		 /* threads and processes get rows beside the total */
-	const struct count *common;	 /* what rows start as */
+	const struct count *common;	 /* what rows start as; its status is every value's best */
 	uint64_t start_ns;		 /* on the monotonic clock */
 };
 

@@ -82,6 +82,13 @@ class Regions(support.TestCase):
         self.assertEqual([row["region"] for row in counts.where(event="calls", run="")],
                          ["a", "a/x", "a/y", "b", "c"])
 
+    def test_regions_are_partial_if_the_command_leaves_processes_running(self):
+        counts = self.stat("--regions", "-e", FAULTS, "--", "sh", "-c",
+                           'sleep 1000 >/dev/null 2>&1 & exec "$0" +a touch=5 -a', MARKED)
+        self.assertEqual([row["status"] for row in counts.where(region="a")], ["partial"] * 3)
+        for row in counts:
+            self.assertEqual(row["note"].count("left processes running"), 1, row)
+
     def test_killed_program_keeps_its_finished_regions(self):
         counts = self.count("+done touch=50 -done +outer +inner touch=9 -inner kill", status=137)
         self.assertFaults(counts, "done", 50)

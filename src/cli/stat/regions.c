@@ -69,12 +69,13 @@ static struct region_rows_options row_options(const struct session *session)
 	};
 }
 
-enum pmuinfo_status regions_send(struct session *session, struct record_sink *sink,
-				 struct pmuinfo_error *err)
+enum pmuinfo_status regions_send(struct session *session, const struct count *common,
+				 struct record_sink *sink, struct pmuinfo_error *err)
 {
 	struct session_regions *regions = &session->regions;
 	struct region_rows_options options = row_options(session);
 
+	options.common = common;
 	regions->notices.count = 0;
 	return region_rows_send(regions->memory.data, &options, sink, &regions->arena,
 				&regions->notices, err);

@@ -24,8 +24,9 @@ enum pmuinfo_status regions_prepare(struct session *session, struct pmuinfo_erro
 /* Once the engine is open: its totals give way where the counters cannot serve both. */
 void regions_make_room(struct session *session);
 
-enum pmuinfo_status regions_send(struct session *session, struct record_sink *sink,
-				 struct pmuinfo_error *err);
+/* The rows start as `common`. */
+enum pmuinfo_status regions_send(struct session *session, const struct count *common,
+				 struct record_sink *sink, struct pmuinfo_error *err);
 enum pmuinfo_status regions_send_calls(struct session *session, struct record_sink *sink,
 				       struct pmuinfo_error *err);
 

@@ -14,7 +14,7 @@ static enum pmuinfo_status send_rows(struct session *session, const struct count
 	enum pmuinfo_status status = ledger_emit(session->ledger, common, times, sink, err);
 
 	if (!status && session->options->regions && !common->has_time)
-		status = regions_send(session, sink, err);
+		status = regions_send(session, common, sink, err);
 	return status ? status : record_put(sink, &(struct record){ .kind = RECORD_FLUSH }, err);
 }
 
