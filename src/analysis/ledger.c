@@ -285,7 +285,8 @@ static void fill_tool_row(const struct emission *emission, const struct place *p
 			event->attr.config == TOOL_USER_TIME ? times->user_ns : times->system_ns;
 	} else {
 		row->status = COUNT_UNSUPPORTED;
-		row->note = "known only for a launched command that was counted from start to end";
+		row->note = "known only for a launched command that was counted from start to end, "
+			    "with its threads and children";
 	}
 	row->has_reading = count_status_has_value(row->status);
 	row->raw = row->whole;

@@ -24,7 +24,7 @@ struct ledger_options {
 /* What pmuinfo measures by itself, for PMU_TOOL's events. */
 struct ledger_times {
 	uint64_t elapsed_ns;
-	bool has_usage; /* the launched command has ended */
+	bool has_usage; /* the launched command has ended, and the events cover all of it */
 	uint64_t user_ns;
 	uint64_t system_ns;
 };

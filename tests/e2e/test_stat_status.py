@@ -244,6 +244,14 @@ class Signals(Case):
         result = self.pmuinfo(*STAT, "--duration", "20ms", "--", "sleep", 1000, status=143)
         self.assertIn("the time was up", result.stderr)
 
+    def test_cpu_times_have_no_value_where_they_would_cover_more_than_the_events(self):
+        for args, status, expected in [(["--", WORK], 0, "counted"),
+                                       (["--duration", "1h", "--", WORK], 0, "counted"),
+                                       (["--duration", "20ms", "--", "sleep", 1000], 143, "unsupported"),
+                                       (["-i", "--", WORK], 0, "unsupported")]:
+            counts = self.stat(*STAT[1:], "-e", "user_time,system_time", *args, status=status)
+            self.assertEqual([row["status"] for row in counts[1:]], [expected] * 2, args)
+
     def test_the_command_inherits_our_signals_and_descriptors_as_they_were(self):
         def unusual():
             signal.signal(signal.SIGCHLD, signal.SIG_IGN)

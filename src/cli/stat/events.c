@@ -117,7 +117,7 @@ static enum pmuinfo_status add_times(struct stat_events *events, const struct st
 				     struct pmuinfo_error *err)
 {
 	const struct target *target = &options->choice.target;
-	bool whole_life = target->kind == TARGET_COMMAND && !target->delayed;
+	bool whole_life = target->kind == TARGET_COMMAND && !target->delayed && !target->no_inherit;
 
 	return add_events(
 		events, whole_life ? "duration_time,user_time,system_time" : "duration_time", err);

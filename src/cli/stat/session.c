@@ -80,6 +80,7 @@ static enum pmuinfo_status on_enable(struct run_driver *driver, bool on, struct 
 {
 	struct session *session = container_of(driver, struct session, driver);
 
+	session->ran_uncounted |= !on && session->child && !child_outcome(session->child);
 	if (!session->engine)
 		return PMUINFO_OK;
 	return on ? engine_enable(session->engine, err) : engine_disable(session->engine, err);
@@ -192,6 +193,7 @@ static void begin_run(struct session *session)
 	session->exit_status = 0;
 	session->failure = (struct child_outcome){ 0 };
 	session->n_orphans = 0;
+	session->ran_uncounted = false;
 	session->joined_ns = 0;
 }
 
@@ -324,8 +326,9 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 		session->failure = *outcome;
 	session->times.elapsed_ns += progress.enabled_ns;
 	if (outcome && choice->target.kind == TARGET_COMMAND) {
-		session->times.has_usage =
-			!choice->target.delayed && progress.enabled_ns == progress.elapsed_ns;
+		/* wait4() gives the whole life of the command, with its threads and children. */
+		session->times.has_usage = !choice->target.delayed && !choice->target.no_inherit &&
+					   !session->ran_uncounted;
 		session->times.user_ns += outcome->user_ns;
 		session->times.system_ns += outcome->system_ns;
 		if (!choice->target.no_inherit)
