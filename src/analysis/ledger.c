@@ -226,9 +226,11 @@ static const char *hint_for(const struct ledger *ledger, const struct pmuinfo_er
 	return failure && failure->hint[0] ? failure->hint : NULL;
 }
 
-enum pmuinfo_status ledger_add(struct ledger *ledger, const struct engine *engine, bool recent,
-			       struct pmuinfo_error *err)
+enum pmuinfo_status ledger_add(struct ledger *ledger, const struct engine *engine,
+			       enum ledger_span span, struct pmuinfo_error *err)
 {
+	static const struct reading unbegun = { .status = COUNT_NOT_SCHEDULED };
+	bool recent = span == LEDGER_RECENT;
 	struct engine_cursor cursor = { 0 };
 	struct engine_reading source;
 
@@ -239,8 +241,12 @@ enum pmuinfo_status ledger_add(struct ledger *ledger, const struct engine *engin
 				       recent ? source.recent_note : source.note };
 		struct place_key key = { 0 };
 
-		if (!count_status_has_value(entry.reading->status))
+		if (!count_status_has_value(entry.reading->status)) {
 			entry.hint = ledger->hints[source.request];
+		} else if (span == LEDGER_UNBEGUN) {
+			entry.reading = &unbegun;
+			entry.note = "its pass ended before counting had begun";
+		}
 		if (!book(ledger, &key, &entry))
 			return error_no_memory(err);
 		if (source.cgroup) {

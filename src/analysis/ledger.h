@@ -43,9 +43,15 @@ void ledger_advise(struct ledger *ledger, const struct pmuinfo_error *advice);
 /* Back to no readings. */
 void ledger_clear(struct ledger *ledger);
 
-/* Adds what the engine last read: its totals, or its recent part, less the tasks that were idle. */
-enum pmuinfo_status ledger_add(struct ledger *ledger, const struct engine *engine, bool recent,
-			       struct pmuinfo_error *err);
+enum ledger_span {
+	LEDGER_TOTAL,
+	LEDGER_RECENT,	/* since the mark, less the tasks that were idle */
+	LEDGER_UNBEGUN, /* a pass whose events were never on, so that its zeros are no values */
+};
+
+/* Adds what the engine last read. */
+enum pmuinfo_status ledger_add(struct ledger *ledger, const struct engine *engine,
+			       enum ledger_span span, struct pmuinfo_error *err);
 
 /*
  * Sends the rows, but no flush. They start as copies of `common`, which has their time, run, host

@@ -151,6 +151,17 @@ class Fake(support.TestCase):
         self.assertIn("cpu_atom/retiring/\n", text)
         self.assertEqual(text.count("ipc"), 1, text)
 
+    def test_a_pass_in_which_counting_never_began_has_no_values(self):
+        for name in "ctl", "ack":
+            os.mkfifo(self.dir / name)
+        self.command(FAKE, "stat", "--passes", "-D", -1, "--control", "fifo:ctl,ack", "-o", "out.csv",
+                     "-e", "r01,r02,r03,r04,r05,r06", "--", "sh", "-c",
+                     "[ -e f ] || { : >f; echo enable >ctl; read word <ack; }",
+                     env={"FAKE_MACHINE": "skylake-server"})
+        rows = support.parse_csv(self.read("out.csv"))
+        self.assertEqual([row["status"] for row in rows], ["counted"] * 4 + ["not-scheduled"] * 2)
+        self.assertIn("before counting had begun", rows[-1]["note"])
+
     def test_the_table_fits_a_narrow_terminal(self):
         for width, has_ratios in (120, True), (80, True), (60, False):
             shown = on_terminal(self, FAKE, "stat", "--", "true", width=width,

@@ -19,7 +19,7 @@ enum pmuinfo_status record_show_status(struct record_events *events, struct outp
 	if (!status)
 		status = engine_read(events->engine, err);
 	if (!status)
-		status = ledger_add(ledger, events->engine, false, err);
+		status = ledger_add(ledger, events->engine, LEDGER_TOTAL, err);
 	if (!status)
 		status = ledger_emit(ledger, &(struct count){ 0 }, &(struct ledger_times){ 0 },
 				     outputs.head, err);

@@ -52,7 +52,8 @@ static enum pmuinfo_status send_interval(struct session *session, struct pmuinfo
 	struct run_progress progress = run_progress(session->run);
 	struct ledger_times times = { .elapsed_ns = progress.enabled_ns - session->reported_ns };
 	struct count common = common_for(session, false, session->joined_ns > session->reported_ns);
-	enum pmuinfo_status status = ledger_add(session->ledger, session->engine, true, err);
+	enum pmuinfo_status status =
+		ledger_add(session->ledger, session->engine, LEDGER_RECENT, err);
 
 	common.has_time = true;
 	common.time_ns = progress.elapsed_ns;
@@ -193,6 +194,7 @@ static void begin_run(struct session *session)
 	session->exit_status = 0;
 	session->failure = (struct child_outcome){ 0 };
 	session->n_orphans = 0;
+	session->n_unbegun = 0;
 	session->ran_uncounted = false;
 	session->joined_ns = 0;
 }
@@ -299,7 +301,7 @@ enum pmuinfo_status session_report(struct session *session, struct record_sink *
 
 	ledger_clear(session->ledger);
 	if (!status)
-		status = ledger_add(session->ledger, session->engine, false, err);
+		status = ledger_add(session->ledger, session->engine, LEDGER_TOTAL, err);
 	if (!status)
 		status = send_rows(session, &common, &times, sink, err);
 	ledger_clear(session->ledger);
@@ -311,6 +313,7 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 	const struct target_choice *choice = &session->options->choice;
 	const struct child_outcome *outcome = session->child ? child_outcome(session->child) : NULL;
 	struct run_progress progress = run_progress(session->run);
+	bool unbegun = !progress.enabled_ns && session_n_passes(session) > 1;
 	enum pmuinfo_status status;
 
 	session->cut_short =
@@ -324,6 +327,7 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 	}
 	if (outcome && !progress.signal_sent && !session->failure.exit_status)
 		session->failure = *outcome;
+	session->n_unbegun += unbegun;
 	session->times.elapsed_ns += progress.enabled_ns;
 	if (outcome && choice->target.kind == TARGET_COMMAND) {
 		/* wait4() gives the whole life of the command, with its threads and children. */
@@ -339,14 +343,16 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 	status = engine_read(session->engine, err);
 	if (!status && choice->timing.interval_ns)
 		status = send_interval(session, err);
-	return status ? status : ledger_add(session->ledger, session->engine, false, err);
+	return status ? status
+		      : ledger_add(session->ledger, session->engine,
+				   unbegun ? LEDGER_UNBEGUN : LEDGER_TOTAL, err);
 }
 
 enum pmuinfo_status session_send_totals(struct session *session, struct pmuinfo_error *err)
 {
 	struct count common = common_for_totals(session);
 	struct ledger_times times = session->times;
-	unsigned int n_passes = session->pass + 1;
+	unsigned int n_passes = MAX(session->pass + 1 - session->n_unbegun, 1);
 
 	if (session->simulated)
 		return simulate_send(session, err);

@@ -57,7 +57,8 @@ struct session {
 	uint64_t joined_ns;   /* the enabled time at which --app last found a late process, or 0 */
 	uint64_t reported_ns; /* the enabled time that intervals have covered */
 	size_t n_orphans;
-	bool ran_uncounted; /* in this run, the command lived on with the events off */
+	unsigned int n_unbegun; /* passes of this run that ended before counting began */
+	bool ran_uncounted;	/* in this run, the command lived on with the events off */
 };
 
 struct engine_opts session_engine_opts(const struct session *session);
