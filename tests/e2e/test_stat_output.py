@@ -180,6 +180,8 @@ class Fake(support.TestCase):
         result = self.fake("cloud", "-e", "cycles,faults", "--format", "csv")
         self.assertEqual([row["status"] for row in support.parse_csv(result.stderr)],
                          ["unsupported", "counted"])
+        result = self.fake("skylake-server", "--passes", "-e", "r1,r2,r3,r4,r5", "--format", "csv")
+        self.assertEqual(len(support.parse_csv(result.stderr)), 5)
 
     def test_core_types_follow_their_sum(self):
         counts = self.rows("alder-lake", "-e", "instructions")

@@ -193,6 +193,14 @@ enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 	return add_filters(outputs, options, events, err);
 }
 
+bool stat_outputs_is_bare(const struct stat_outputs *outputs)
+{
+	const struct output *output = &outputs->output;
+
+	return !output->path &&
+	       (output->format == FORMAT_CSV || output->format == FORMAT_PERF_JSONL);
+}
+
 enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char *notice,
 					struct pmuinfo_error *err)
 {
@@ -202,7 +210,7 @@ enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char
 	/* Among the lines of a result that has comments, it is one. */
 	if (!output->path && (format == FORMAT_PERF_CSV || format == FORMAT_PROMETHEUS))
 		terminal_print(&output->terminal, TONE_PLAIN, "# %s\n", notice);
-	else if (output->path || format == FORMAT_CSV || format == FORMAT_PERF_JSONL)
+	else if (output->path || stat_outputs_is_bare(outputs))
 		message_note("%s", notice);
 	return record_put(outputs->head, &(struct record){ RECORD_NOTICE, .notice = notice }, err);
 }

@@ -31,6 +31,9 @@ enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 				      const struct stat_options *options,
 				      const struct stat_events *events, struct pmuinfo_error *err);
 
+/* True if the result goes to standard error in a form that any other line would spoil. */
+bool stat_outputs_is_bare(const struct stat_outputs *outputs);
+
 /* Puts it into the result, and on standard error too unless the user sees it there. */
 enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char *notice,
 					struct pmuinfo_error *err);

@@ -272,7 +272,7 @@ static enum pmuinfo_status tell_how_it_ended(struct stat_job *job, struct pmuinf
 	enum pmuinfo_status status =
 		job->outputs.exits.n_failed ? tell_of_failure(job, err) : PMUINFO_OK;
 
-	if (status || !progress.signal_sent)
+	if (status || !progress.signal_sent || stat_outputs_is_bare(&job->outputs))
 		return status;
 	return notify(job, err, "the command was sent %s, because %s",
 		      progress.signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM",
@@ -314,7 +314,7 @@ static enum pmuinfo_status send_notices(struct stat_job *job, struct pmuinfo_err
 				"input; redirect standard input from a file");
 	if (!status && session->engine)
 		status = tell_about_turns(job, err);
-	if (!status && session->pass)
+	if (!status && session->pass && !stat_outputs_is_bare(&job->outputs))
 		status = notify(job, err, "counted in %u passes; times are the mean of a pass",
 				session->pass + 1);
 	if (!status && !session->times.elapsed_ns)
