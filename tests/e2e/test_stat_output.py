@@ -162,6 +162,18 @@ class Fake(support.TestCase):
         self.assertEqual([row["status"] for row in rows], ["counted"] * 4 + ["not-scheduled"] * 2)
         self.assertIn("before counting had begun", rows[-1]["note"])
 
+    def test_every_text_view_keeps_a_metric_that_has_no_total(self):
+        args = ["--topdown", "-M", "ipc"]
+        intervals = self.fake("alder-lake", *args, "-I", "1h").stderr.partition("Totals")[0]
+        self.assertRegex(intervals, r" 40\.00 % +retiring on cpu_core\n")
+        self.assertNotIn("ipc on", intervals)
+        parts = self.fake("alder-lake", *args, "-A", "-C", "0,8").stderr
+        self.assertRegex(parts, r"retiring on cpu_core.*\n  CPU 0 .*40\.00 %")
+        live = on_terminal(self, FAKE, "stat", *args, "--live", "--", "true",
+                           env={"FAKE_MACHINE": "alder-lake"}).partition("Counts for")[0]
+        self.assertIn("retiring on cpu_atom", live)
+        self.assertNotIn("ipc on", live)
+
     def test_the_table_fits_a_narrow_terminal(self):
         for width, has_ratios in (120, True), (80, True), (60, False):
             shown = on_terminal(self, FAKE, "stat", "--", "true", width=width,

@@ -64,6 +64,12 @@ struct number_text figure_spread(const struct count *row, const struct terminal 
 	return spread;
 }
 
+const char *figure_name(const struct count *row, struct arena *arena)
+{
+	return row->pmu ? text_or_empty(arena_printf(arena, "%s on %s", row->event, row->pmu))
+			: row->event;
+}
+
 const char *figure_place(const struct count *row, struct arena *arena)
 {
 	const char *what = row->scope == SCOPE_CPU ? "CPU" : count_scope_name(row->scope);

@@ -20,6 +20,9 @@ struct number_text figure_caveat(const struct count *row);
 /* The standard deviation over runs, as in "+- 1.2%"; empty if there is none. */
 struct number_text figure_spread(const struct count *row, const struct terminal *terminal);
 
+/* The event or metric, with the core type or box if it is of one, as in "retiring on cpu_atom". */
+const char *figure_name(const struct count *row, struct arena *arena);
+
 /* "CPU 3", "nginx 4711" and the like, after its cgroup; empty for a total. */
 const char *figure_place(const struct count *row, struct arena *arena);
 

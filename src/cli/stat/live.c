@@ -56,11 +56,34 @@ static void remember(struct series *series, uint64_t frame, double value)
 	series->n_frames = frame + 1;
 }
 
+static const char *label_of(const struct count *row, struct arena *arena)
+{
+	const char *place = figure_place(row, arena);
+
+	return arena_printf(arena, "%s%s%s", figure_name(row, arena), *place ? ", " : "", place);
+}
+
+/* A metric in which the core types differ has no total, and so a line for each. */
+static bool is_breakdown(const struct live *live, const struct count *row)
+{
+	struct arena arena = { 0 };
+	struct count sum = *row;
+	const char *label;
+	bool has_sum;
+
+	if (!row->pmu || row->kind == COUNT_EVENT)
+		return row->pmu != NULL;
+	sum.pmu = NULL;
+	label = text_or_empty(label_of(&sum, &arena));
+	has_sum = intern_find(&live->labels, label, strlen(label)) != INTERN_NONE;
+	arena_free(&arena);
+	return has_sum;
+}
+
 static struct series *find_series(struct live *live, const struct count *row)
 {
 	struct arena arena = { 0 };
-	const char *place = figure_place(row, &arena);
-	const char *label = arena_printf(&arena, "%s%s%s", row->event, *place ? ", " : "", place);
+	const char *label = label_of(row, &arena);
 	uint32_t number = label ? intern_add_text(&live->labels, label) : INTERN_NONE;
 
 	live->label_width = MAX(live->label_width, (int)terminal_width_of(text_or_empty(label)));
@@ -82,7 +105,7 @@ static bool take_row(struct live *live, const struct count *row)
 		snprintf(live->last->ratio, sizeof(live->last->ratio), "%8s %s", figure.text,
 			 figure.unit);
 	live->last = NULL;
-	if (row->beside || row->pmu || row->status >= COUNT_UNSUPPORTED ||
+	if (row->beside || is_breakdown(live, row) || row->status >= COUNT_UNSUPPORTED ||
 	    text_equal(row->event, COUNT_DURATION))
 		return true;
 

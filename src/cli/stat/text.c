@@ -36,6 +36,18 @@ bool view_omits(const struct view *view, const struct count *row)
 	       (request->events->pmu->kind == PMU_TOOL || row->status >= COUNT_UNSUPPORTED);
 }
 
+bool view_is_breakdown(const struct view *view, const struct count *row)
+{
+	const struct count *sum = row;
+
+	if (!row->pmu || row->kind == COUNT_EVENT)
+		return row->pmu != NULL;
+	/* A metric has no total if the core types differ in it. Else that comes just before. */
+	while (sum > view->block.rows.items && sum->pmu && text_equal(sum->id, row->id))
+		sum--;
+	return !sum->pmu && sum->kind == row->kind && text_equal(sum->event, row->event);
+}
+
 const struct count *view_beside(const struct view *view, const struct count *row)
 {
 	const struct count *end = view->block.rows.items + view->block.rows.count;

@@ -26,6 +26,9 @@ bool view_is_unasked_time(const struct view *view, const struct count *row);
 /* True for a time that nobody asked for, and for an event that nobody did and that failed. */
 bool view_omits(const struct view *view, const struct count *row);
 
+/* True for a row of the block that is of one PMU, where another has the sum of them all. */
+bool view_is_breakdown(const struct view *view, const struct count *row);
+
 /* The ratio that goes beside the block's row, or NULL. */
 const struct count *view_beside(const struct view *view, const struct count *row);
 

@@ -41,7 +41,7 @@ static void put_right(struct line *line, size_t gap, size_t width, enum tone ton
 
 static bool is_shown(const struct view *view, const struct count *row)
 {
-	return !row->beside && !row->pmu && !view_omits(view, row);
+	return !row->beside && !view_is_breakdown(view, row) && !view_omits(view, row);
 }
 
 static void widen(size_t *width, const char *text)
@@ -58,7 +58,7 @@ static void fit_columns(struct view *view)
 			continue;
 		widen(&view->place_width, figure_place(row, &view->block.arena));
 		widen(&view->unit_width, text_or_empty(row->unit));
-		widen(&view->event_width, row->event);
+		widen(&view->event_width, figure_name(row, &view->block.arena));
 	}
 	if (view->place_width)
 		widen(&view->place_width, "total");
@@ -93,7 +93,7 @@ static void print_row(struct view *view, const struct count *row)
 	}
 	put_right(&line, 1, VALUE_WIDTH, value.tone, value.text);
 	put_left(&line, 1, view->unit_width, TONE_PLAIN, value.unit);
-	put_left(&line, GAP, view->event_width, TONE_PLAIN, row->event);
+	put_left(&line, GAP, view->event_width, TONE_PLAIN, figure_name(row, &view->block.arena));
 	if (beside && count_status_has_value(beside->status)) {
 		struct figure ratio = figure_of(beside);
 

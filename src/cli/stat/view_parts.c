@@ -25,8 +25,8 @@ static uint64_t position(size_t place, size_t event)
 /* Rates and CPU use have no formula, and would double the columns for little. */
 static bool is_shown(const struct view *view, const struct count *row)
 {
-	return (row->scope != SCOPE_TOTAL || row->cgroup) && !row->pmu && !row->region &&
-	       (!row->beside || row->formula) && !view_omits(view, row);
+	return (row->scope != SCOPE_TOTAL || row->cgroup) && !view_is_breakdown(view, row) &&
+	       !row->region && (!row->beside || row->formula) && !view_omits(view, row);
 }
 
 static bool add_cell(struct view *view, struct grid *grid, const struct count *row)
@@ -34,14 +34,14 @@ static bool add_cell(struct view *view, struct grid *grid, const struct count *r
 	struct figure figure = figure_of(row);
 	const char *place_name = figure_place(row, &grid->arena);
 	uint32_t place = intern_add_text(&grid->places, place_name);
-	uint32_t event = intern_add_text(&grid->events, row->event);
+	const char *name = figure_name(row, &grid->arena);
+	uint32_t event = intern_add_text(&grid->events, name);
 	const char *unit = *figure.unit == '%' ? "%" : row->beside ? "" : figure.unit;
 	const char *text = arena_printf(&grid->arena, "%s%s%s%s", figure.text, *unit ? " " : "",
 					unit, footnotes_refer(&view->footnotes, row).text);
 
 	if (!text || place == INTERN_NONE || event == INTERN_NONE ||
-	    (event == grid->widths.count &&
-	     !array_append(&grid->widths, terminal_width_of(row->event))))
+	    (event == grid->widths.count && !array_append(&grid->widths, terminal_width_of(name))))
 		return false;
 	grid->widths.items[event] = MAX(grid->widths.items[event], terminal_width_of(text));
 	grid->place_width = MAX(grid->place_width, terminal_width_of(place_name));

@@ -38,7 +38,7 @@ static uint64_t position(size_t event, size_t place, bool self)
 /* The elapsed time is worth showing even unasked. */
 static bool is_shown(const struct view *view, const struct count *row)
 {
-	return row->region && !row->pmu && !row->has_time &&
+	return row->region && !view_is_breakdown(view, row) && !row->has_time &&
 	       (!view_omits(view, row) || count_status_has_value(row->status));
 }
 
@@ -53,7 +53,7 @@ static bool add_row(struct sheet *sheet, const struct count *row, size_t index)
 		sheet->calls.items[place] = row;
 		return true;
 	}
-	event = intern_add_text(&sheet->events, row->event);
+	event = intern_add_text(&sheet->events, figure_name(row, &sheet->arena));
 	return event != INTERN_NONE &&
 	       hashmap_put(&sheet->at, position(event, place, row->self), index);
 }

@@ -54,9 +54,8 @@ static void add_line(struct lines *lines, const struct count *row)
 	struct number_text spread = figure_spread(row, view->terminal);
 	struct number_text ratio_marks = { "" };
 	struct figure value = figure_of(row);
-	const char *name = row->pmu
-				   ? arena_printf(&table->arena, "  %s on %s", row->event, row->pmu)
-				   : row->event;
+	const char *name = arena_printf(&table->arena, "%s%s", row->pmu ? "  " : "",
+					figure_name(row, &table->arena));
 	const char *caveat = caveat_of(lines, row);
 
 	if (has_ratio && !text_equal(beside->note, row->note))
