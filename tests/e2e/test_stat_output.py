@@ -174,6 +174,13 @@ class Fake(support.TestCase):
         self.assertIn("retiring on cpu_atom", live)
         self.assertNotIn("ipc on", live)
 
+    def test_only_zero_reads_as_zero(self):
+        for formula, shown in ("9e-6", "0.0000090"), ("-2.5e-12", "-2.5e-12"), ("0", "0.00"):
+            self.assertIn(f" {shown}  x\n", self.fake("zen4", "-M", f"x={formula}").stderr)
+        support.need_analyze()
+        self.write("saved.csv", "event,value,unit\ntask-clock,2900,ns\n")
+        self.assertRegex(self.pmuinfo("report", "saved.csv").stdout, r" 0\.0029 +ms")
+
     def test_the_table_fits_a_narrow_terminal(self):
         for width, has_ratios in (120, True), (80, True), (60, False):
             shown = on_terminal(self, FAKE, "stat", "--", "true", width=width,

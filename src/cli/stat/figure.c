@@ -5,20 +5,36 @@
 #include "base/text.h"
 #include "render/value_mark.h"
 
+#define MOST_DECIMALS 7
+
+/* With more decimals where these would not show it, so that only 0 reads as 0. */
+static struct number_text format_real(double value, int decimals)
+{
+	struct number_text small;
+	int first_digit = value != 0 && fabs(value) < 1 ? -(int)floor(log10(fabs(value))) : 0;
+
+	if (first_digit <= decimals)
+		return number_grouped_real(value, decimals);
+	if (first_digit < MOST_DECIMALS)
+		return number_grouped_real(value, first_digit + 1);
+	snprintf(small.text, sizeof(small.text), "%.1e", value);
+	return small;
+}
+
 static struct number_text format_number(const struct count *row, const char **unit)
 {
 	double value = count_short_value(row, unit);
 
 	if (text_equal(*unit, "ns")) {
 		*unit = "ms";
-		return number_grouped_real(value / (double)NS_PER_MS, 2);
+		return format_real(value / (double)NS_PER_MS, 2);
 	}
 	if (!row->is_real)
 		return number_grouped(row->whole);
 	/* A mean of whole counts. */
 	if (row->kind == COUNT_EVENT && !row->unit)
-		return number_grouped_real(value, value < 1000 ? 1 : 0);
-	return number_grouped_real(value, value != 0 && fabs(value) < 0.1 ? 4 : 2);
+		return format_real(value, value < 1000 ? 1 : 0);
+	return format_real(value, value != 0 && fabs(value) < 0.1 ? 4 : 2);
 }
 
 struct figure figure_of(const struct count *row)
