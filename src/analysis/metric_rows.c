@@ -63,6 +63,21 @@ static double input_value(const struct count *row)
 	return is_time ? count_value(row) / (double)NS_PER_S : count_value(row);
 }
 
+/* Adds the parts that the note does not have yet. */
+static void add_note(struct buffer *note, const char *parts)
+{
+	while (!text_is_empty(parts)) {
+		const char *end = strstr(parts, COUNT_NOTE_SEPARATOR);
+		size_t length = end ? (size_t)(end - parts) : strlen(parts);
+
+		if (!memmem(buffer_text(note), note->length, parts, length)) {
+			buffer_separate(note, COUNT_NOTE_SEPARATOR);
+			buffer_add(note, parts, length);
+		}
+		parts = end ? end + strlen(COUNT_NOTE_SEPARATOR) : NULL;
+	}
+}
+
 /* Sets the row's status and value, and the filter's note. False if an input has no row. */
 static bool compute(struct metric_filter *filter, struct formula *formula, bool lenient,
 		    struct count *row)
@@ -79,6 +94,7 @@ static bool compute(struct metric_filter *filter, struct formula *formula, bool 
 
 		if (!input) {
 			row->status = COUNT_UNSUPPORTED;
+			buffer_set_length(&filter->note, 0);
 			buffer_printf(&filter->note, "there is no count of %s", label);
 			return false;
 		}
@@ -87,13 +103,14 @@ static bool compute(struct metric_filter *filter, struct formula *formula, bool 
 			worst = input;
 		}
 		filter->values.items[i] = input_value(input);
+		add_note(&filter->note, input->note);
 	}
-	if (worst && worst->status >= COUNT_PARTIAL) {
+	if (worst && !count_status_has_value(row->status)) {
+		buffer_set_length(&filter->note, 0);
 		buffer_add_text(&filter->note, text_or_empty(worst->note));
 		row->hint = worst->hint;
-	}
-	if (!count_status_has_value(row->status))
 		return true;
+	}
 	outcome = formula_evaluate(formula, filter->values.items, &row->real);
 	if (outcome) {
 		row->status = COUNT_UNDEFINED;
@@ -137,10 +154,8 @@ static enum pmuinfo_status add_row(struct metric_filter *filter, const struct me
 	}
 	if (!compute(filter, metric->formula, metric->pmu != NULL, &row) && !expected)
 		return PMUINFO_OK;
-	if (metric->note && count_status_has_value(row.status)) {
-		buffer_separate(&filter->note, COUNT_NOTE_SEPARATOR);
-		buffer_add_text(&filter->note, metric->note);
-	}
+	if (count_status_has_value(row.status))
+		add_note(&filter->note, metric->note);
 	row.note = filter->note.length ? filter->note.data : NULL;
 	return send_row(filter, &row, err);
 }

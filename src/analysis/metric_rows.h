@@ -3,7 +3,7 @@
  * thing: scope, id, cgroup, region, part, interval, run, host and rank. Metric rows are sent at
  * each flush and at the end, after the event rows, so memory is flat over a stream of intervals.
  *
- * A metric has the worst status of its inputs, and a division by zero is COUNT_UNDEFINED.
+ * A metric has the notes and the worst status of its inputs. A division by zero is undefined.
  * Free either filter with record_sink_free(). Neither owns `next`.
  */
 #ifndef PMUINFO_ANALYSIS_METRIC_ROWS_H

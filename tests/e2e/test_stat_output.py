@@ -181,6 +181,11 @@ class Fake(support.TestCase):
         self.write("saved.csv", "event,value,unit\ntask-clock,2900,ns\n")
         self.assertRegex(self.pmuinfo("report", "saved.csv").stdout, r" 0\.0029 +ms")
 
+    def test_a_metric_keeps_the_caveats_of_its_events(self):
+        counts = self.rows("skylake-server", "-M", r"w=power@energy\-pkg@ + power@energy\-ram@")
+        self.assertEqual(counts.row("w")["status"], "counted")
+        self.assertEqual(counts.row("w")["note"].count("counts for the whole machine"), 1)
+
     def test_the_table_fits_a_narrow_terminal(self):
         for width, has_ratios in (120, True), (80, True), (60, False):
             shown = on_terminal(self, FAKE, "stat", "--", "true", width=width,
