@@ -89,6 +89,11 @@ class Regions(support.TestCase):
         for row in counts:
             self.assertEqual(row["note"].count("left processes running"), 1, row)
 
+    def test_the_notices_of_every_run_are_told_once(self):
+        said = self.count_unlike_runs("-early +a -a", "-late +a -a", "-r", 3).result.stderr
+        for name in "early", "late":
+            self.assertEqual(said.count(f"region '{name}' was ended and not begun"), 1, said)
+
     def test_killed_program_keeps_its_finished_regions(self):
         counts = self.count("+done touch=50 -done +outer +inner touch=9 -inner kill", status=137)
         self.assertFaults(counts, "done", 50)

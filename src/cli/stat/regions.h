@@ -3,7 +3,7 @@
 #define PMUINFO_CLI_STAT_REGIONS_H
 
 #include "base/arena.h"
-#include "base/array.h"
+#include "base/intern.h"
 #include "host/shared_memory.h"
 #include "model/record.h"
 
@@ -14,8 +14,8 @@ struct session_regions {
 	struct shared_memory memory;
 	const char *environment[2];
 	uint64_t start_ns;
-	struct strings notices; /* of the last run */
-	struct arena arena;
+	struct arena arena;    /* of one run, like all above */
+	struct intern notices; /* of all runs, each once */
 };
 
 /* A fresh area for each run, named in the environment of the command that is then spawned. */

@@ -305,9 +305,10 @@ static enum pmuinfo_status send_notices(struct stat_job *job, struct pmuinfo_err
 	const struct session *session = &job->session;
 	enum pmuinfo_status status = session->child ? tell_how_it_ended(job, err) : PMUINFO_OK;
 
-	array_for_each(notice, &session->regions.notices)
-		if (!status)
-			status = notify(job, err, "%s", *notice);
+	for (uint32_t i = 0; !status && i < session->regions.notices.keys.count; i++)
+		status = notify(job, err, "%s%s",
+				job->options.n_runs > 1 ? "in one run or more, " : "",
+				intern_text(&session->regions.notices, i));
 	if (!status && session->input.was_consumed)
 		status = notify(job, err,
 				"the command read from a pipe, so its runs did not get the same "
