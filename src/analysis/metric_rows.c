@@ -54,15 +54,6 @@ static const struct count *find_input(struct metric_filter *filter, const struct
 	return row ? row : row_for_pmu(filter, &whole, label, NULL);
 }
 
-/* As in perf, a formula has these times in seconds. Their rows have nanoseconds. */
-static double input_value(const struct count *row)
-{
-	bool is_time = text_equal(row->event, COUNT_DURATION) ||
-		       text_equal(row->event, "user_time") || text_equal(row->event, "system_time");
-
-	return is_time ? count_value(row) / (double)NS_PER_S : count_value(row);
-}
-
 /* Adds the parts that the note does not have yet. */
 static void add_note(struct buffer *note, const char *parts)
 {
@@ -102,7 +93,7 @@ static bool compute(struct metric_filter *filter, struct formula *formula, bool 
 			row->status = input->status;
 			worst = input;
 		}
-		filter->values.items[i] = input_value(input);
+		filter->values.items[i] = count_value(input);
 		add_note(&filter->note, input->note);
 	}
 	if (worst && !count_status_has_value(row->status)) {

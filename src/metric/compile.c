@@ -97,10 +97,11 @@ static enum pmuinfo_status compile_event(struct compiler *compiler, const char *
 	enum pmuinfo_status status = tree_add_named(&compiler->tree, (struct node){ .op = OP_NAME },
 						    name, out, compiler->err);
 
-	if (status || !compiler->unscaled)
+	if (status || !compiler->scope)
 		return status;
 	quotient.operands[0] = *out;
-	status = compile_fact(compiler, FACT_SCALE, name, &quotient.operands[1]);
+	status = compile_fact(compiler, compiler->unscaled ? FACT_SCALE : FACT_UNIT, name,
+			      &quotient.operands[1]);
 	return status ? status : add_operator(compiler, quotient, out);
 }
 

@@ -15,6 +15,7 @@ enum formula_fact {
 	FACT_SOURCE_COUNT, /* source_count(NAME) */
 	FACT_CPU_ID,	   /* strcmp_cpuid_str(ID) */
 	FACT_SCALE,	   /* what one count of an event is in the unit of its rows */
+	FACT_UNIT, /* the same for one of the unit that its name stands for: a second, for some */
 };
 
 struct formula_source {
@@ -42,7 +43,7 @@ struct formula;
 /*
  * Writes out other metrics, folds constants and drops the branches that they rule out, so that
  * what is left depends on events alone. The result is multiplied by `factor`. With a NULL scope
- * every name is an event and facts are refused, which suits the text from formula_text().
+ * every name is a row's value and facts are refused, which suits the text from formula_text().
  * A syntax error is PMUINFO_ERR_FORMAT, and gives its position.
  */
 enum pmuinfo_status formula_compile(struct formula_source source, double factor,
@@ -62,6 +63,18 @@ bool formula_label_input(struct formula *formula, size_t index, const char *labe
 /* Text that compiles to the same formula with no scope. The caller frees *out. */
 enum pmuinfo_status formula_text(const struct formula *formula, char **out,
 				 struct pmuinfo_error *err);
+
+enum formula_time {
+	FORMULA_NO_TIME,
+	FORMULA_NANOSECONDS,
+	FORMULA_SECONDS, /* once it is divided by its FACT_UNIT */
+};
+
+/*
+ * Whether it adds, subtracts or divides times of the two units, and has no constant that could
+ * convert them. `inputs` has an entry for each input. Uses scratch space in the formula.
+ */
+bool formula_mixes_times(struct formula *formula, const enum formula_time *inputs);
 
 enum formula_outcome {
 	FORMULA_VALUE,

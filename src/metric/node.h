@@ -70,6 +70,7 @@ struct node {
 	uint32_t name;		/* of OP_NAME and OP_FACT, in tree.names */
 	enum formula_fact fact; /* of OP_FACT */
 	struct value value;	/* of OP_NUMBER; scratch space for the others */
+	enum formula_time time; /* scratch space */
 };
 
 /* Nodes may be shared. All zeros is empty. */

@@ -66,6 +66,23 @@ class OwnFormulas(MetricTest):
         counts = self.stat("-M", "x=page-faults if #num_cpus_online > 0 else cs", "--", "true")
         self.assertEqual([row["event"] for row in counts], ["page-faults", "x"])
 
+    def test_the_saved_formula_gives_the_value_from_the_rows(self):
+        counts = self.stat("-M", "u=task-clock / duration_time", "--", WORK)
+        formula = counts.row("u")["formula"].replace("task-clock", "clock")
+        rows = {"clock": counts.value("task-clock"), "duration_time": counts.value("duration_time")}
+        self.assertNear(eval(formula.replace(r"task\-", ""), rows) / counts.value("u"), 1, 1e-9)
+
+    def test_a_formula_that_mixes_units_of_time_gets_a_warning(self):
+        for formula, warns in [("task-clock / duration_time", True),
+                               ("100 * task-clock / (user_time + system_time)", True),
+                               ("(duration_time - task-clock) / 1e6", True),
+                               ("task-clock / 1e9 / duration_time", False),
+                               ("task-clock / duration_time * 1e-9", False),
+                               ("1e9 * duration_time - task-clock", False),
+                               ("user_time / duration_time", False)]:
+            said = self.stat("-M", f"u={formula}", "--", WORK).result.stderr
+            self.assertEqual("mixes units" in said, warns, formula)
+
     def test_times_are_in_seconds(self):
         counts = self.stat("-M", "ms=1000 * duration_time", "--", WORK, "sleep", 5)
         self.assertNear(counts.value("ms"), counts.value("duration_time") / 1e6, 1e-6)

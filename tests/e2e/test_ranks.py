@@ -108,7 +108,7 @@ class Report(support.TestCase):
 
     def test_sum_spread_and_metrics_from_the_sums(self):
         names = self.save(*([event("i", i), event("c", c), event("duration_time", ns, unit="ns"),
-                             metric("ipc", i / c, "i / c"), metric("rate", i * 1e9 / ns, "i / duration_time")]
+                             metric("ipc", i / c, "i / c"), metric("rate", i * 1e9 / ns, "i / (duration_time / 1e9)")]
                             for i, c, ns in [(100, 100, 10**9), (700, 100, 2 * 10**9), (400, 800, 10**9)]))
         counts, warnings = self.report(names)
         self.assertEqual(self.cells(counts.row("i"), "value status min mean max imbalance_percent "

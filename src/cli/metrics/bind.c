@@ -132,8 +132,14 @@ static enum pmuinfo_status ask(struct formula_scope *scope, enum formula_fact fa
 		*out = (double)request.n_events;
 		return status;
 	case FACT_SCALE:
+	case FACT_UNIT:
 		/* An unknown event matters only if it is still an input at the end. */
-		*out = resolve(state, argument, &request, NULL) ? 1 : request.events[0].scale;
+		if (resolve(state, argument, &request, NULL))
+			*out = 1;
+		else if (request.events[0].pmu->kind == PMU_TOOL)
+			*out = (double)NS_PER_S; /* perf's formulas have these in seconds */
+		else
+			*out = fact == FACT_SCALE ? request.events[0].scale : 1;
 		break;
 	}
 	return PMUINFO_OK;

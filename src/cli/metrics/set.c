@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/generic.h"
+#include "cli/message.h"
 #include "cli/metrics/bind.h"
 
 #define APART_NOTE "its events did not share a group, so they cover different spans of time"
@@ -129,6 +130,29 @@ static struct metric *push_metric(struct metric_set *set, const struct binding *
 	return &set->metrics.items[set->metrics.count - 1];
 }
 
+static enum pmuinfo_status check_times(struct metric_set *set, const struct binding *binding,
+				       struct pmuinfo_error *err)
+{
+	enum formula_time *times =
+		arena_alloc(&set->arena, binding->inputs.count + 1, sizeof(*times));
+
+	if (!times)
+		return error_no_memory(err);
+	for (size_t i = 0; i < binding->inputs.count; i++) {
+		const struct event *event = binding->inputs.items[i].events;
+
+		if (event->pmu->kind == PMU_TOOL)
+			times[i] = FORMULA_SECONDS;
+		else if (text_equal(event->unit, "ns"))
+			times[i] = FORMULA_NANOSECONDS;
+	}
+	if (formula_mixes_times(binding->formula, times))
+		message_warn("metric '%s' mixes units: as in perf, duration_time, user_time and "
+			     "system_time are in seconds here, so divide a clock by 1e9",
+			     binding->def->name);
+	return PMUINFO_OK;
+}
+
 /* Takes the binding's formula. */
 static enum pmuinfo_status add_bound(struct metric_set *set, struct binding *binding,
 				     struct pmuinfo_error *err)
@@ -138,6 +162,8 @@ static enum pmuinfo_status add_bound(struct metric_set *set, struct binding *bin
 	char *text = NULL;
 	enum pmuinfo_status status = place_inputs(set, binding, &inputs, err);
 
+	if (!status && metric_def_is_typed(binding->def))
+		status = check_times(set, binding, err);
 	if (!status)
 		status = formula_text(binding->formula, &text, err);
 	if (status)

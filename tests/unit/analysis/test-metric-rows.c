@@ -172,7 +172,7 @@ static void duration_is_in_seconds_and_shared_by_cpus(void **state)
 	struct rig *rig = *state;
 	const struct count *rows;
 
-	define(rig, (struct metric){ .name = "rate", .text = "a / duration_time" });
+	define(rig, (struct metric){ .name = "rate", .text = "a / (duration_time / 1e9)" });
 	define(rig,
 	       (struct metric){ .name = "per-socket", .text = "a / 2", .whole_machine = true });
 	put(rig, (struct count){ .event = "a", .whole = 10 });
