@@ -186,6 +186,16 @@ class Fake(support.TestCase):
         self.assertEqual(counts.row("w")["status"], "counted")
         self.assertEqual(counts.row("w")["note"].count("counts for the whole machine"), 1)
 
+    def test_a_report_does_not_repeat_what_could_not_be_counted(self):
+        support.need_analyze()
+        rows = [f"{event},{scope},{time}\n" for time in ("1", "2", "3", "")
+                for scope in ("total,", "cpu,0", "cpu,1")
+                for event in ("faults,5,counted", "cycles,,unsupported")]
+        self.write("saved.csv", "event,value,status,scope,id,time_s\n" + "".join(rows))
+        intervals, _, totals = self.pmuinfo("report", "saved.csv").stdout.partition("Totals")
+        self.assertEqual((intervals.count("faults"), intervals.count("cycles")), (9, 1))
+        self.assertEqual(totals.count("cycles"), 1, totals)
+
     def test_the_table_fits_a_narrow_terminal(self):
         for width, has_ratios in (120, True), (80, True), (60, False):
             shown = on_terminal(self, FAKE, "stat", "--", "true", width=width,

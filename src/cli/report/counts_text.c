@@ -1,4 +1,5 @@
 #include "analysis/ratio.h"
+#include "base/intern.h"
 #include "base/text.h"
 #include "cli/report/counts.h"
 #include "cli/stat/text.h"
@@ -13,6 +14,7 @@ struct counts_text {
 	const char *source;
 	const char *target;
 	struct strings notices;
+	struct intern absent; /* what has been shown as unsupported or denied altogether */
 	bool has_ranks;
 	bool has_totals;
 	struct arena arena;
@@ -65,6 +67,7 @@ static void forget_result(struct counts_text *text)
 	record_sink_free(text->view);
 	counts_free(&text->block);
 	array_free(&text->notices);
+	intern_free(&text->absent);
 	arena_free(&text->arena);
 	*text = (struct counts_text){ .sink = text->sink, .terminal = text->terminal };
 }
@@ -87,6 +90,22 @@ static enum pmuinfo_status end_result(struct record_sink *sink, struct pmuinfo_e
 	return status;
 }
 
+/* What could not be counted at all is not said again for each interval, CPU or task. */
+static bool keep_row(struct counts_text *text, const struct count *row)
+{
+	const char *event = text_or_empty(row->event);
+	bool is_whole = row->scope == SCOPE_TOTAL && !row->cgroup;
+
+	if (row->status < COUNT_UNSUPPORTED || row->region || row->spread)
+		return counts_add(&text->block, row);
+	if ((row->has_time || !is_whole) &&
+	    intern_find(&text->absent, event, strlen(event)) != INTERN_NONE)
+		return true;
+	if (is_whole && !row->pmu && intern_add_text(&text->absent, event) == INTERN_NONE)
+		return false;
+	return counts_add(&text->block, row);
+}
+
 static enum pmuinfo_status text_put(struct record_sink *sink, const struct record *record,
 				    struct pmuinfo_error *err)
 {
@@ -106,7 +125,7 @@ static enum pmuinfo_status text_put(struct record_sink *sink, const struct recor
 	} else if (record->kind == RECORD_COUNT && !count_is_call(record->count)) {
 		text->has_ranks |= record->count->spread != NULL;
 		text->has_totals |= !record->count->has_time;
-		ok = counts_add(&text->block, record->count);
+		ok = keep_row(text, record->count);
 	}
 	return ok && !text->arena.failed ? status : error_no_memory(err);
 }
