@@ -196,6 +196,21 @@ class Fake(support.TestCase):
         self.assertEqual((intervals.count("faults"), intervals.count("cycles")), (9, 1))
         self.assertEqual(totals.count("cycles"), 1, totals)
 
+    def test_intervals_fit_a_narrow_terminal(self):
+        for width, has_ratios in (80, True), (50, False):
+            shown = on_terminal(self, FAKE, "stat", "-C", "0,1", "-A", "-I", "1h", "--", "true",
+                                width=width, env={"FAKE_MACHINE": "cloud"}).partition("Totals")[0]
+            self.assertLessEqual(max(map(len, shown.splitlines())), width, shown)
+            self.assertEqual("CPUs utilized" in shown, has_ratios, shown)
+
+    def test_the_option_that_ruled_out_the_simulator_is_named(self):
+        said = self.fake("cloud", "--simulate=auto", "-I", 100, "-e", "instructions", status=125)
+        self.assertIn("leave out --interval-print, which rules out the simulator", said.stderr)
+
+    def test_a_page_is_made_by_report(self):
+        self.assertIn("pmuinfo report counts.csv -o counts.html",
+                      self.fake("zen4", "-o", "x.html", status=125).stderr)
+
     def test_the_table_fits_a_narrow_terminal(self):
         for width, has_ratios in (120, True), (80, True), (60, False):
             shown = on_terminal(self, FAKE, "stat", "--", "true", width=width,

@@ -58,6 +58,14 @@ static bool can_grow(enum format format)
 	return !format_is_binary(format) && format != FORMAT_PROMETHEUS;
 }
 
+static bool asks_for_page(const struct args *args)
+{
+	enum format format;
+
+	return !format_choose(args_value(args, "format"), args_value(args, "output"), FORMAT_TEXT,
+			      BIT(FORMAT_HTML), &format, NULL);
+}
+
 enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const struct args *args,
 					const struct stat_options *options,
 					struct pmuinfo_error *err)
@@ -67,6 +75,9 @@ enum pmuinfo_status stat_outputs_choose(struct stat_outputs *outputs, const stru
 
 	*outputs = (struct stat_outputs){ 0 };
 	status = output_choose(output, args, FORMAT_TEXT, err);
+	if (status && asks_for_page(args))
+		error_hint(err, "save with '-o counts.csv', then run 'pmuinfo report counts.csv -o "
+				"counts.html'");
 	if (!status)
 		status = choose_dialect(outputs, args, err);
 	if (!status && !(args_accepts(args, "dry-run") && args_flag(args, "dry-run")))

@@ -245,26 +245,39 @@ static const struct pmuinfo_error *find_curable_failure(const struct session *se
 	return counts_some ? NULL : found;
 }
 
+static void add_simulating_command(struct buffer *text, const struct args *args, size_t room)
+{
+	size_t start = text->length;
+
+	buffer_printf(text, "simulate: pmuinfo %s --simulate ", args->command->name);
+	text_add_command(text, args->argv);
+	/* A command that was cut short would be worse than none. */
+	if (text->length >= room) {
+		buffer_set_length(text, start);
+		buffer_add_text(text, "add --simulate");
+	}
+}
+
 void simulate_advise(const struct session *session, const struct args *args,
 		     struct pmuinfo_error *advice)
 {
 	const struct pmuinfo_error *failure = find_curable_failure(session);
+	const char *conflict = find_conflict(args);
 	struct buffer text = { 0 };
-	size_t start;
+	bool was_asked;
 
-	if (!failure || !args_accepts(args, "simulate") || args_flag(args, "simulate") ||
-	    find_conflict(args) || !session->launch.argv)
+	if (!failure || !args_accepts(args, "simulate") || !session->launch.argv)
+		return;
+	/* Either nothing is in the way of the simulator, or something was in the way of =auto. */
+	was_asked = args_flag(args, "simulate");
+	if (was_asked != (conflict != NULL))
 		return;
 	buffer_add_text(&text, failure->hint);
 	buffer_separate(&text, "; or ");
-	start = text.length;
-	buffer_printf(&text, "simulate: pmuinfo %s --simulate ", args->command->name);
-	text_add_command(&text, args->argv);
-	/* A command that was cut short would be worse than none. */
-	if (text.length >= sizeof(advice->hint)) {
-		buffer_set_length(&text, start);
-		buffer_add_text(&text, "add --simulate");
-	}
+	if (was_asked)
+		buffer_printf(&text, "leave out --%s, which rules out the simulator", conflict);
+	else
+		add_simulating_command(&text, args, sizeof(advice->hint));
 	if (!text.failed) {
 		*advice = *failure;
 		error_hint(advice, "%s", text.data);

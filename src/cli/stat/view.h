@@ -18,6 +18,8 @@ struct view {
 	size_t place_width;
 	size_t unit_width;
 	size_t event_width;
+	size_t meaning_width; /* of the ratios' units */
+	bool is_narrow;	      /* the time and the value have less room */
 	bool has_header;
 };
 
