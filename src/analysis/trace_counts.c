@@ -18,13 +18,27 @@ struct doubt {
 	const char *note;
 };
 
+/* What a task's counter shows for an interval that has no row, since the task did not run. */
+enum idle_mark {
+	IDLE_UNMARKED, /* it is no task's, or its latest row had no value */
+	IDLE_ZERO,
+	IDLE_GAP,
+};
+
+struct counter {
+	struct doubt doubt;
+	enum idle_mark idle_mark;
+	uint32_t run;
+	uint64_t end_ns; /* of its latest row */
+};
+
 struct filter {
 	struct record_sink sink;
 	struct trace_source source;
 	struct buffer name;
 	struct intern runs;
 	ARRAY(struct interval) intervals; /* by run */
-	ARRAY(struct doubt) doubts;	  /* by counter track */
+	ARRAY(struct counter) counters;	  /* by track */
 	/* A thread's row does not say whose it is, unless all rows are of one process. */
 	int32_t pid;
 	bool has_several_processes;
@@ -115,7 +129,8 @@ static void end_interval(struct filter *filter, const struct interval *interval,
 }
 
 /* A row has only its end. It starts where the rows before it ended. */
-static bool find_interval(struct filter *filter, const struct count *row, struct interval *out)
+static bool find_interval(struct filter *filter, const struct count *row, uint32_t *out_run,
+			  struct interval *out)
 {
 	struct interval *latest;
 	uint32_t run;
@@ -130,6 +145,7 @@ static bool find_interval(struct filter *filter, const struct count *row, struct
 	if (row->time_ns != latest->end_ns)
 		*latest = (struct interval){ row->time_ns > latest->end_ns ? latest->end_ns : 0,
 					     row->time_ns };
+	*out_run = run;
 	*out = *latest;
 	return true;
 }
@@ -153,17 +169,23 @@ static void end_doubt(struct filter *filter, struct doubt *doubt)
 	doubt->status = COUNT_COUNTED;
 }
 
+static uint32_t status_track(struct filter *filter, uint32_t counter)
+{
+	const struct track *track = &filter->source.tracks.items[counter];
+
+	buffer_set_length(&filter->name, 0);
+	buffer_printf(&filter->name, "%s status", track->name);
+	return trace_source_named(&filter->source, TRACK_PLAIN, track->parent,
+				  buffer_text(&filter->name), NULL);
+}
+
 /* A counter holds its value until the next, and has no way to say how that was obtained. */
 static void note_status(struct filter *filter, const struct count *row, uint32_t counter,
 			struct interval interval)
 {
 	struct trace_source *source = &filter->source;
-	struct doubt *doubt;
+	struct doubt *doubt = &filter->counters.items[counter].doubt;
 
-	while (filter->doubts.count <= counter)
-		if (!trace_source_check(source, array_push(&filter->doubts)))
-			return;
-	doubt = &filter->doubts.items[counter];
 	if (doubt->status == row->status && doubt->interval.end_ns == interval.start_ns) {
 		doubt->interval.end_ns = interval.end_ns;
 		return;
@@ -171,11 +193,52 @@ static void note_status(struct filter *filter, const struct count *row, uint32_t
 	end_doubt(filter, doubt);
 	if (row->status == COUNT_COUNTED)
 		return;
-	buffer_add_text(&filter->name, " status");
 	*doubt = (struct doubt){ .interval = interval, .status = row->status };
 	doubt->note = trace_source_keep(source, row->note);
-	doubt->track = trace_source_named(source, TRACK_PLAIN, source->tracks.items[counter].parent,
-					  buffer_text(&filter->name), NULL);
+	doubt->track = status_track(filter, counter);
+}
+
+static enum idle_mark idle_mark_of(const struct count *row)
+{
+	if ((row->scope != SCOPE_THREAD && row->scope != SCOPE_PROCESS) ||
+	    !text_is_empty(row->region) || !count_status_has_value(row->status))
+		return IDLE_UNMARKED;
+	return row->kind == COUNT_METRIC || text_equal(row->event, COUNT_DURATION) ? IDLE_GAP
+										   : IDLE_ZERO;
+}
+
+/* Marks the time from the counter's latest row on. Its value would otherwise hold. */
+static void mark_idle(struct filter *filter, uint32_t track, uint64_t until_ns)
+{
+	const struct counter *counter = &filter->counters.items[track];
+	const struct counter_value zero = { .track = track, .time_ns = counter->end_ns };
+	struct slice gap = { .phase = SLICE_COMPLETE,
+			     .time_ns = counter->end_ns,
+			     .duration_ns = sub_saturating(until_ns, counter->end_ns),
+			     .name = "did not run",
+			     .category = "status" };
+
+	if (gap.duration_ns && counter->idle_mark == IDLE_ZERO)
+		trace_source_put_value(&filter->source, &zero);
+	if (gap.duration_ns && counter->idle_mark == IDLE_GAP) {
+		gap.track = status_track(filter, track);
+		trace_source_put_slice(&filter->source, &gap);
+	}
+}
+
+static void note_row(struct filter *filter, const struct count *row, uint32_t track, uint32_t run,
+		     struct interval interval)
+{
+	struct counter *counter = &filter->counters.items[track];
+	enum idle_mark idle_mark = idle_mark_of(row);
+
+	/* All tasks' counts start at time 0, so that their means add up to that of the total. */
+	if (!counter->end_ns && idle_mark == IDLE_ZERO)
+		counter->idle_mark = IDLE_ZERO;
+	mark_idle(filter, track, interval.start_ns);
+	counter->idle_mark = idle_mark;
+	counter->run = run;
+	counter->end_ns = interval.end_ns;
 }
 
 static void take_interval(struct filter *filter, const struct count *row)
@@ -185,15 +248,20 @@ static void take_interval(struct filter *filter, const struct count *row)
 				       .whole = (int64_t)row->whole,
 				       .real = count_value(row) };
 	const char *unit = text_or_null(row->unit);
-	uint32_t owner = find_owner(filter, row);
+	uint32_t owner = find_owner(filter, row), run = 0;
 	struct interval interval = { 0 };
 
-	if (!trace_source_check(source, find_interval(filter, row, &interval)))
+	if (!trace_source_check(source, find_interval(filter, row, &run, &interval)))
 		return;
 	value.time_ns = interval.start_ns;
 	value.track = trace_source_named(source, TRACK_COUNTER, owner,
 					 name_counter(&filter->name, row, owner != TRACK_NONE),
 					 unit || row->kind == COUNT_METRIC ? unit : "count");
+	while (!source->status && filter->counters.count <= value.track)
+		trace_source_check(source, array_push(&filter->counters));
+	if (source->status)
+		return;
+	note_row(filter, row, value.track, run, interval);
 	if (count_status_has_value(row->status))
 		trace_source_put_value(source, &value);
 	if (!source->status)
@@ -238,7 +306,7 @@ static void release(struct filter *filter)
 	buffer_free(&filter->name);
 	intern_free(&filter->runs);
 	array_free(&filter->intervals);
-	array_free(&filter->doubts);
+	array_free(&filter->counters);
 	filter->pid = 0;
 	filter->has_several_processes = false;
 }
@@ -247,8 +315,12 @@ static enum pmuinfo_status end_source(struct filter *filter)
 {
 	enum pmuinfo_status status;
 
-	array_for_each(doubt, &filter->doubts)
-		end_doubt(filter, doubt);
+	for (uint32_t track = 0; track < filter->counters.count; track++) {
+		struct counter *counter = &filter->counters.items[track];
+
+		end_doubt(filter, &counter->doubt);
+		mark_idle(filter, track, filter->intervals.items[counter->run].end_ns);
+	}
 	/* Without this, a viewer would end the trace where the last interval starts. */
 	for (uint32_t run = 0; run < filter->intervals.count; run++)
 		end_interval(filter, &filter->intervals.items[run], run);

@@ -8,8 +8,9 @@
  * A filter that passes everything on, and adds tracks for the rows that have a time.
  *
  * An interval's row becomes a counter's value at the start of that interval. A row with no value
- * becomes a slice that is named for its status, on a track beside the counter. A region's call
- * becomes a slice on its thread. A source has either rows or tracks of its own, never both.
+ * becomes a slice that is named for its status, on a track beside the counter. Where a task has no
+ * row, its counts are 0 and its metrics get such a slice. A region's call becomes a slice on its
+ * thread. A source has either rows or tracks of its own, never both.
  */
 enum pmuinfo_status trace_counts_new(struct record_sink *next, struct record_sink **out,
 				     struct pmuinfo_error *err);

@@ -56,6 +56,27 @@ class Writing(support.TestCase):
                                       ("not-scheduled", 100_000_000, 200_000_000)])
             self.assertEqual(errors, [])
 
+    def test_a_task_with_no_row_did_not_run(self):
+        self.write("c.csv", "event,value,status,kind,scope,id,time_s\n"
+                   "cycles,40,counted,event,total,,1\n"
+                   "cycles,40,counted,event,thread,7,1\n"
+                   "ipc,2,counted,metric,thread,7,1\n"
+                   "misses,,unsupported,event,thread,7,1\n"
+                   "cycles,0,counted,event,total,,2\n"
+                   "cycles,28,counted,event,total,,3\n"
+                   "cycles,20,counted,event,thread,7,3\n"
+                   "ipc,1,counted,metric,thread,7,3\n"
+                   "cycles,8,counted,event,thread,8,3\n"
+                   "cycles,0,counted,event,total,,4\n")
+        rows = self.pmuinfo("query", "--analysis", "counters", "--format", "json", "c.csv").json()
+        self.assertCountEqual([(row["name"], row["tid"], row["mean"], row["last"]) for row in rows
+                               if row["name"] != "ipc"],
+                              [("cycles", None, 17, 0), ("cycles", 7, 15, 0), ("cycles", 8, 2, 0)])
+        self.assertEqual([row["min"] for row in rows if row["name"] == "ipc"], [1])
+        gaps = self.pmuinfo("query", "--format", "csv", "select t.name, ts / 1e9, dur / 1e9 from slice s "
+                            "join track t on t.id = track_id where s.name = 'did not run'", "c.csv")
+        self.assertEqual(gaps.stdout.splitlines()[1:], ["ipc status,1,1", "ipc status,3,1"])
+
     def test_nested_arguments_stay_nested(self):
         args = {"o": {"l": [[1, 2], {"k": "x"}], "n": 3}, "flat": 4}
         self.write("a.json", chrome({"ph": "X", "name": "a", "ts": 1, "dur": 5, "args": args}))
