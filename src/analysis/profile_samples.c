@@ -235,7 +235,12 @@ static void add_losses(const struct profile_samples *samples, struct profile *pr
 {
 	double all = (double)samples->n_lost + (double)samples->n_samples;
 
-	if (samples->n_lost)
+	/* Chrome's JSON has its samples as slices, so the share is not known. */
+	if (samples->n_lost && !samples->events.count)
+		profile_add_comment(profile,
+				    PROFILE_WARNING "%s samples were lost, and are in no total",
+				    number_u64(samples->n_lost).text);
+	else if (samples->n_lost)
 		profile_add_comment(
 			profile,
 			PROFILE_WARNING "%s samples were lost (%s%% of all), and are "

@@ -184,25 +184,27 @@ static void add_warning(struct timeline *timeline, uint64_t time_ns, const char 
 	struct slice slice = { .phase = SLICE_INSTANT,
 			       .time_ns = time_ns,
 			       .name = text,
-			       .category = "warning",
+			       .category = TRACE_WARNING_CATEGORY,
 			       .args = args,
 			       .n_args = n_args };
 
-	slice.track = trace_source_named(&timeline->out, TRACK_PLAIN, TRACK_NONE, "Warnings", NULL);
+	slice.track = trace_source_named(&timeline->out, TRACK_PLAIN, TRACK_NONE,
+					 TRACE_WARNING_TRACK, NULL);
 	if (!timeline->out.status)
 		trace_source_check(&timeline->out, slice_store_add(&timeline->store, &slice));
 }
 
 static void take_loss(struct timeline *timeline, const struct loss *loss)
 {
-	const struct slice_arg lost = { "count", ARG_UINT, .natural = loss->n_lost };
-	const struct slice_arg throttled = { "count", ARG_UINT, .natural = loss->n_throttled };
+	const struct slice_arg lost = { TRACE_WARNING_COUNT, ARG_UINT, .natural = loss->n_lost };
+	const struct slice_arg throttled = { TRACE_WARNING_COUNT, ARG_UINT,
+					     .natural = loss->n_throttled };
 	uint64_t time_ns = MAX(loss->time_ns, timeline->part.start_ns);
 
 	if (loss->n_lost)
-		add_warning(timeline, time_ns, "samples were lost", &lost, 1);
+		add_warning(timeline, time_ns, TRACE_WARNING_LOST, &lost, 1);
 	if (loss->n_throttled)
-		add_warning(timeline, time_ns, "sampling was throttled", &throttled, 1);
+		add_warning(timeline, time_ns, TRACE_WARNING_THROTTLED, &throttled, 1);
 }
 
 static void release_part(struct part *part)

@@ -93,7 +93,8 @@ static bool end_source(struct trace_summary *summary, bool has_others)
 {
 	const struct summary_source *source = current_source(summary);
 
-	if (!add_tally(summary, "lost", "samples", source->n_lost))
+	if (!add_tally(summary, "lost", "samples", source->n_lost) ||
+	    !add_tally(summary, "times that", "the kernel throttled sampling", source->n_throttled))
 		return false;
 	for (size_t i = source->first_warning; has_others && i < summary->warnings.count; i++) {
 		const char **warning = &summary->warnings.items[i];
@@ -131,6 +132,8 @@ static bool add_record(struct trace_summary *summary, const struct record *recor
 	case RECORD_LOSS:
 		current_source(summary)->n_lost =
 			add_saturating(current_source(summary)->n_lost, record->loss->n_lost);
+		current_source(summary)->n_throttled = add_saturating(
+			current_source(summary)->n_throttled, record->loss->n_throttled);
 		return true;
 	default:
 		return true;

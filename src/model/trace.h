@@ -15,6 +15,14 @@
 /* Stands in for the outermost callers of a stack that was cut. */
 #define TRACE_CUT_FRAME "[truncated]"
 
+/* A trace keeps losses and notices as instants of this category, on a track of this name. */
+#define TRACE_WARNING_CATEGORY "warning"
+#define TRACE_WARNING_TRACK "Warnings"
+/* The names of those that stand for a loss, and their one argument. Files hold all of these. */
+#define TRACE_WARNING_LOST "samples were lost"
+#define TRACE_WARNING_THROTTLED "sampling was throttled"
+#define TRACE_WARNING_COUNT "count"
+
 enum track_kind {
 	TRACK_PLAIN,   /* slices that are tied to no thread; it belongs to its parent, if any */
 	TRACK_PROCESS, /* pid */

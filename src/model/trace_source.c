@@ -15,6 +15,41 @@ void trace_source_put_slice(struct trace_source *source, const struct slice *sli
 	trace_source_put(source, &(struct record){ .kind = RECORD_SLICE, .slice = slice });
 }
 
+static bool is_warning(const struct trace_source *source, const struct slice *slice)
+{
+	return !source->status && slice->phase == SLICE_INSTANT && !text_is_empty(slice->name) &&
+	       text_equal(slice->category, TRACE_WARNING_CATEGORY) &&
+	       text_equal(source->tracks.items[slice->track].name, TRACE_WARNING_TRACK);
+}
+
+/* 0 unless the warning has that name. */
+static uint64_t count_of_warning(const struct slice *slice, const char *name)
+{
+	const struct slice_arg *arg = slice->args;
+
+	if (!text_equal(slice->name, name) || !slice->n_args ||
+	    !text_equal(arg->key, TRACE_WARNING_COUNT))
+		return 0;
+	return arg->type == ARG_UINT || (arg->type == ARG_INT && arg->integer > 0) ? arg->natural
+										   : 0;
+}
+
+void trace_source_put_stored_slice(struct trace_source *source, const struct slice *slice)
+{
+	struct record record = { RECORD_NOTICE, .notice = slice->name, .is_caveat = true };
+	struct loss loss = { .time_ns = slice->time_ns };
+
+	if (!is_warning(source, slice)) {
+		trace_source_put_slice(source, slice);
+		return;
+	}
+	loss.n_lost = count_of_warning(slice, TRACE_WARNING_LOST);
+	loss.n_throttled = count_of_warning(slice, TRACE_WARNING_THROTTLED);
+	if (loss.n_lost || loss.n_throttled)
+		record = (struct record){ RECORD_LOSS, .loss = &loss };
+	trace_source_put(source, &record);
+}
+
 void trace_source_put_value(struct trace_source *source, const struct counter_value *value)
 {
 	trace_source_put(source,

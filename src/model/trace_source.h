@@ -25,6 +25,8 @@ struct trace_source {
 
 void trace_source_put(struct trace_source *source, const struct record *record);
 void trace_source_put_slice(struct trace_source *source, const struct slice *slice);
+/* For a slice from a file: one that stands for a loss or a notice is put as that. */
+void trace_source_put_stored_slice(struct trace_source *source, const struct slice *slice);
 void trace_source_put_value(struct trace_source *source, const struct counter_value *value);
 
 /* Notes that memory ran out unless `allocated`. True if nothing has failed so far. */

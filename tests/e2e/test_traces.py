@@ -175,6 +175,26 @@ class Perfetto(TraceTest):
         lines = self.pmuinfo("report", "a", "b").stdout.splitlines()
         self.assertEqual([line for line in lines if "lost" in line], ["warning: a: lost samples: 7"])
 
+    def test_warnings_survive_a_trace(self):
+        self.write("cut", packet((8, 1), (66, [(2, 7), (3, 7)])) + packet((8, 2), (66, [(17, 3)]))
+                   + self.PLAIN[:-2])
+        self.pmuinfo("convert", "cut", "-o", "once.pftrace", status=2)
+        self.pmuinfo("convert", "once.pftrace", "-o", "twice.pftrace")
+        self.pmuinfo("convert", "twice.pftrace", "--format", "chrome-json", "-o", "thrice.json")
+        for name, share in ("twice.pftrace", " (75.00% of all)"), ("thrice.json", ""):
+            folded = self.pmuinfo("convert", name, "--format", "folded").stdout
+            self.assertIn(f"[warning: 3 samples were lost{share}, and", folded)
+            self.assertEqual(folded.count("the trace is cut short"), 1)
+            stats = self.pmuinfo("query", "--format", "csv", "select * from stats", name).csv()
+            self.assertEqual([row["value"] for row in stats if "lost" in row["name"]], ["3"])
+
+    def test_only_the_track_of_warnings_has_them(self):
+        warning = (22, "warning"), (23, "sampling was throttled"), (4, [(10, "count"), (3, 5)])
+        rows = self.summary(THREAD + track(3, (2, "Warnings")) + event(1, INSTANT, 2, *warning)
+                            + event(2, INSTANT, 3, *warning))
+        self.assertEqual(rows["sampling was throttled"]["count"], "1")
+        self.assertIn("throttled sampling: 5", rows["sampling was throttled"]["note"])
+
     def test_a_cut_file_keeps_its_whole_packets(self):
         rows = self.summary(self.PLAIN + event(9, INSTANT, 2)[:-2], status=2)
         self.assertEqual(rows["work"]["total"], "2000")

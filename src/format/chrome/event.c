@@ -184,7 +184,7 @@ static void take_slice(struct chrome_events *events, const struct event *event, 
 	}
 	if (event->has_flow)
 		trace_source_skip(&events->source, "flow events");
-	trace_source_put_slice(&events->source, &slice);
+	trace_source_put_stored_slice(&events->source, &slice);
 }
 
 static void take_async(struct chrome_events *events, const struct event *event, uint64_t time_ns,

@@ -229,7 +229,7 @@ static void put_slice(struct reader *reader, const struct sequence *sequence,
 	slice.args = reader->args.items;
 	slice.n_args = reader->args.count;
 	tally_unread_fields(reader, event);
-	trace_source_put_slice(&reader->source, &slice);
+	trace_source_put_stored_slice(&reader->source, &slice);
 }
 
 void reader_take_event(struct reader *reader, struct sequence *sequence,
