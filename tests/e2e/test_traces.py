@@ -175,6 +175,29 @@ class Perfetto(TraceTest):
         lines = self.pmuinfo("report", "a", "b").stdout.splitlines()
         self.assertEqual([line for line in lines if "lost" in line], ["warning: a: lost samples: 7"])
 
+    def test_a_sample_does_not_weigh_what_the_trace_lacks(self):
+        def samples(*totals):
+            return b"".join(packet((8, 1), (66, [(1, 0), (2, 7), (3, 7), (6, total)]))
+                            for total in totals)
+
+        def weights(content):
+            return [each["args"]["weight"] for each in self.events(content) if each["cat"] == "sample"]
+
+        def start(timebase, *fields):
+            return packet((13, 1), (59, [(12, [(1, timebase)])]), *fields)
+
+        clock, cycles = [(2, 100), (4, 1)], [(2, 100), (4, 10)]
+        rest = (samples(6000, 6010) + packet((8, 1), (66, [(1, 0), (17, 9)])) + samples(7000, 7020)
+                + packet((42, 1), (13, 1)) + samples(8000, 8030))
+        self.assertEqual(weights(start(clock) + rest), [10**7] * 6)
+        self.assertEqual(weights(start([(1, 5), (4, 10)], (87, 1), (3, 0)) + rest), [5] * 6)
+        self.assertEqual(weights(start(cycles) + rest), [0, 10, 0, 20, 0, 30])
+        self.assertIn("follow a loss: 3", self.result.stderr)
+
+        self.write("whole", start(clock, (87, 1)) + samples(6000, 6010))
+        self.pmuinfo("convert", "whole", "-o", "own.pftrace")
+        self.assertEqual(weights((self.dir / "own.pftrace").read_bytes()), [6000, 10])
+
     def test_warnings_survive_a_trace(self):
         self.write("cut", packet((8, 1), (66, [(2, 7), (3, 7)])) + packet((8, 2), (66, [(17, 3)]))
                    + self.PLAIN[:-2])

@@ -103,9 +103,17 @@ static void take_defaults(struct reader *reader, struct sequence *sequence,
 static bool update_sequence(struct reader *reader, struct sequence *sequence,
 			    const Perfetto__Packet *packet, bool is_first)
 {
+	/* Only the service adds a uid, and its profiler drops the samples that were not asked for.
+	 */
+	if (is_first)
+		sequence->counts_only_its_samples =
+			packet->first_packet_on_sequence && !packet->has_trusted_uid;
 	/* The service marks the first packet of every sequence so. */
-	if (packet->previous_packet_dropped && !is_first && !packet->first_packet_on_sequence)
+	if (packet->previous_packet_dropped && !is_first && !packet->first_packet_on_sequence) {
 		trace_source_skip(&reader->source, "gaps where the recorder lost packets");
+		hashmap_free(&sequence->sample_totals);
+		sequence->counts_only_its_samples = false;
+	}
 	if (packet->sequence_flags & SEQUENCE_CLEARED || packet->incremental_state_cleared)
 		clear_sequence(sequence);
 	else if (packet->previous_packet_dropped)

@@ -32,7 +32,8 @@ struct sequence {
 
 	struct sampled_event event;
 	bool has_sent_event;
-	struct hashmap sample_totals; /* by CPU */
+	struct hashmap sample_totals; /* by CPU, since the latest loss */
+	bool counts_only_its_samples; /* its totals start at 0, and it lacks no sample */
 };
 
 /* A descriptor may precede its parent's, so it becomes a track only once that is needed. */

@@ -194,6 +194,8 @@ void sequence_out_event(struct sequence_out *sequence, const struct sampled_even
 	samples.timebase = &timebase;
 	defaults.perf_sample = &samples;
 	packet.defaults = &defaults;
+	/* This tells the reader that the totals start at 0. */
+	SET_FIELD(&packet, first_packet_on_sequence, true);
 	sequence_out_put(sequence, &packet);
 }
 

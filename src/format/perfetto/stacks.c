@@ -154,17 +154,30 @@ void reader_take_timebase(struct reader *reader, struct sequence *sequence,
 	event->frequency = timebase->frequency;
 }
 
+/* 0 if it varies. The kernel turns a clock's frequency into a fixed period. */
+static uint64_t period_of(const struct sampled_event *event)
+{
+	if (!event->period && event->frequency && text_equal(event->unit, "ns"))
+		return NS_PER_S / event->frequency;
+	return event->period;
+}
+
+/* The counter also ran during the samples that were overwritten, lost or filtered out. */
 static uint64_t weight_of(struct reader *reader, struct sequence *sequence,
 			  const Perfetto__PerfSample *message)
 {
 	const uint64_t *known = hashmap_find(&sequence->sample_totals, message->cpu);
-	uint64_t before = known ? *known : 0;
+	uint64_t before = known ? *known : 0, period = period_of(&sequence->event);
 
-	if (!message->has_timebase_count)
-		return MAX(sequence->event.period, 1);
+	if (!message->has_timebase_count || (period && !sequence->counts_only_its_samples))
+		return MAX(period, 1);
 	trace_source_check(&reader->source, hashmap_put(&sequence->sample_totals, message->cpu,
 							message->timebase_count));
-	return sub_saturating(message->timebase_count, before);
+	if (known || sequence->counts_only_its_samples)
+		return sub_saturating(message->timebase_count, before);
+	trace_source_skip(&reader->source,
+			  "weights of samples that are a CPU's first, or follow a loss");
+	return 0;
 }
 
 static void send_event(struct reader *reader, struct sequence *sequence)
@@ -191,8 +204,11 @@ void reader_take_sample(struct reader *reader, struct sequence *sequence,
 				 .cut = !stack || stack->cut || message->has_unwind_error };
 	uint32_t thread;
 
-	if (loss.n_lost)
+	if (loss.n_lost) {
 		trace_source_put(source, &(struct record){ .kind = RECORD_LOSS, .loss = &loss });
+		hashmap_remove(&sequence->sample_totals, message->cpu);
+		sequence->counts_only_its_samples = false;
+	}
 	if (!message->has_pid && !stack)
 		return;
 	if (!sequence->has_sent_event)
