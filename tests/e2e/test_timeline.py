@@ -6,7 +6,7 @@ import json
 
 import browser
 import support
-from traces import chrome, trace_processor
+from traces import BEGIN, COUNTER, END, chrome, event, trace_processor, track
 
 ERRORS = "select name from stats where value > 0 and severity != 'info'"
 COUNTS = """event,value,unit,status,kind,scope,id,comm,region,time_s,note
@@ -76,6 +76,34 @@ class Writing(support.TestCase):
         gaps = self.pmuinfo("query", "--format", "csv", "select t.name, ts / 1e9, dur / 1e9 from slice s "
                             "join track t on t.id = track_id where s.name = 'did not run'", "c.csv")
         self.assertEqual(gaps.stdout.splitlines()[1:], ["ipc status,1,1", "ipc status,3,1"])
+
+    def test_json_keeps_tracks_apart_and_whole(self):
+        trace = track(1, (3, [(1, 7)]))
+        for uuid, name in (2, "Requests"), (3, "request"):
+            trace += (track(uuid, (5, 1), (2, name))
+                      + event(1000, BEGIN, uuid, (23, "request"), (22, "net"))
+                      + event(2000, BEGIN, uuid, (23, "query"), (22, "db"))
+                      + event(10_000, END, uuid) + event(11_000, END, uuid))
+        for uuid, name in (10, "diskA"), (20, "diskB"), (30, "diskB"):
+            trace += (track(uuid, (5, 1), (2, name)) + track(uuid + 1, (5, uuid), (2, "queue"), (8, []))
+                      + event(1000, COUNTER, uuid + 1, (30, uuid)))
+        self.pmuinfo("convert", self.write("a.pftrace", trace), "--format", "chrome-json", "-o", "a.json")
+        rows = self.pmuinfo("report", "--format", "csv", "a.json").csv()
+        self.assertEqual({row["name"]: row["self"] for row in rows if row["kind"] == "slice"},
+                         {"request": "4000", "query": "16000"})
+
+        slices, values, errors = trace_processor(
+            self, "a.json",
+            "select coalesce(thread.name, ''), s.name, depth, category, "
+            "extract_arg(s.arg_set_id, 'args.slice_category') from slice s "
+            "left join thread_track t on t.id = track_id left join thread using (utid) order by 1, 3",
+            "select name, value from counter join counter_track t on t.id = track_id order by 2", ERRORS)
+        self.assertEqual(slices, [("", "request", 0, "net", None), ("", "query", 1, "net", "db"),
+                                  ("Requests", "request", 0, "net", None),
+                                  ("Requests", "query", 1, "db", None)])
+        self.assertEqual(values[:2], [("queue [diskA] value", 10), ("queue [diskB] value", 20)])
+        self.assertRegex(values[2][0], r"queue \[diskB] \[track \d+] value")
+        self.assertEqual(errors, [])
 
     def test_nested_arguments_stay_nested(self):
         args = {"o": {"l": [[1, 2], {"k": "x"}], "n": 3}, "flat": 4}

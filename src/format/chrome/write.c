@@ -1,3 +1,4 @@
+#include "base/intern.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "codec/json_write.h"
@@ -6,6 +7,13 @@
 /* The format has only processes and threads. This process holds the tracks that belong to none. */
 #define GLOBAL_PID INT32_MAX
 
+/* How the slices of a track are written. */
+enum form {
+	FORM_OPEN, /* its first slice decides */
+	FORM_THREAD,
+	FORM_ASYNC,
+};
+
 /* Where a track's events go. */
 struct place {
 	enum track_kind kind;
@@ -13,8 +21,14 @@ struct place {
 	int32_t tid;
 	bool in_process;
 	bool in_thread;
-	const char *name; /* a counter's */
+	const char *name;
+	const char *group; /* the names of the plain tracks above it; NULL if there are none */
 	const char *unit;
+
+	/* Settled by its first event. */
+	enum form form;
+	const char *category; /* FORM_ASYNC */
+	const char *counter_name;
 };
 
 struct writer {
@@ -22,6 +36,7 @@ struct writer {
 	struct json_writer json;
 	ARRAY(struct place) places; /* by track */
 	struct strings event_names;
+	struct intern counters; /* their pids and names */
 	struct arena arena;
 	struct buffer stack;
 	bool has_global;
@@ -64,47 +79,112 @@ static void put_name(struct json_writer *json, const struct place *place, const 
 	json_end_object(json);
 }
 
+static const char *group_within(struct arena *arena, const struct place *parent)
+{
+	if (parent->kind != TRACK_PLAIN || text_is_empty(parent->name))
+		return parent->group;
+	return parent->group ? arena_printf(arena, "%s/%s", parent->group, parent->name)
+			     : parent->name;
+}
+
 static struct place find_place(struct writer *writer, const struct track *track)
 {
-	struct place place = { .pid = GLOBAL_PID };
+	struct place place = { .kind = track->kind, .pid = GLOBAL_PID };
 
-	if (track->parent != TRACK_NONE)
-		place = writer->places.items[track->parent];
-	place.kind = track->kind;
 	if (track->kind == TRACK_PROCESS || track->kind == TRACK_THREAD) {
 		place.in_process = true;
 		place.in_thread = track->kind == TRACK_THREAD;
 		place.pid = track->pid;
 		place.tid = place.in_thread ? track->tid : track->pid;
-	} else if (!place.in_process) {
-		place.tid = (int32_t)(CHROME_FIRST_MADE_UP_ID + track->id);
+	} else if (track->parent != TRACK_NONE) {
+		const struct place *parent = &writer->places.items[track->parent];
+
+		place.in_process = parent->in_process;
+		place.in_thread = parent->in_thread;
+		place.pid = parent->pid;
+		place.tid = parent->tid;
+		place.group = group_within(&writer->arena, parent);
 	}
+	if (!place.in_process)
+		place.tid = (int32_t)(CHROME_FIRST_MADE_UP_ID + track->id);
+	if (!place.in_process || track->kind == TRACK_THREAD)
+		place.form = FORM_THREAD;
+	place.unit = arena_strdup(&writer->arena, text_or_null(track->unit));
 	return place;
 }
 
 static bool take_track(struct writer *writer, const struct track *track)
 {
-	struct place place = find_place(writer, track);
-	const char *name = text_or_empty(track->name);
+	struct place *place;
 
-	if (!place.in_process && !writer->has_global) {
+	if (track->id == writer->places.count) {
+		const struct place found = find_place(writer, track);
+
+		if (!array_append(&writer->places, found))
+			return false;
+	}
+	place = &writer->places.items[track->id];
+	place->name = arena_strdup(&writer->arena, track->name);
+	if (!place->in_process && !writer->has_global) {
 		writer->has_global = true;
-		put_name(&writer->json, &place, "process_name", "Global");
+		put_name(&writer->json, place, "process_name", "Global");
 	}
-	if (track->kind == TRACK_COUNTER) {
-		/* A counter is known by its name within its process. */
-		place.name = place.in_thread ? arena_printf(&writer->arena, "%s [thread %d]", name,
-							    place.tid)
-					     : arena_strdup(&writer->arena, name);
-		place.unit = arena_strdup(&writer->arena, text_or_null(track->unit));
-	} else if (track->kind == TRACK_PROCESS) {
-		put_name(&writer->json, &place, "process_name", track->name);
-	} else if (track->kind == TRACK_THREAD || !place.in_process) {
-		put_name(&writer->json, &place, "thread_name", track->name);
+	if (track->kind == TRACK_PROCESS)
+		put_name(&writer->json, place, "process_name", track->name);
+	else if (track->kind != TRACK_COUNTER && place->form == FORM_THREAD)
+		put_name(&writer->json, place, "thread_name", track->name);
+	return !writer->arena.failed;
+}
+
+/* With what the format has no other place for. NULL if out of memory. */
+static const char *full_name(struct arena *arena, const struct place *place)
+{
+	const char *name = text_or_empty(place->name);
+
+	if (place->group)
+		name = arena_printf(arena, "%s [%s]", name, place->group);
+	return name && place->in_thread ? arena_printf(arena, "%s [thread %d]", name, place->tid)
+					: name;
+}
+
+/* A counter is known by its name within its process, so no other there may have it. */
+static bool name_counter(struct writer *writer, uint32_t track)
+{
+	struct place *place = &writer->places.items[track];
+	const char *name = full_name(&writer->arena, place);
+	size_t n_known = writer->counters.keys.count;
+
+	while (name) {
+		const char *key = arena_printf(&writer->arena, "%d %s", place->pid, name);
+		uint32_t number = key ? intern_add_text(&writer->counters, key) : INTERN_NONE;
+
+		if (number == INTERN_NONE)
+			return false;
+		if (number == n_known)
+			break;
+		name = arena_printf(&writer->arena, "%s [track %u]", name, track);
 	}
-	if (track->id == writer->places.count && !array_push(&writer->places))
-		return false;
-	writer->places.items[track->id] = place;
+	place->counter_name = name;
+	return name;
+}
+
+/*
+ * Async slices are cheap, but readers name their track for its first slice. A track with a name of
+ * its own becomes a thread, whose id is far from the made-up ones that the reader may have given.
+ */
+static bool settle_form(struct writer *writer, struct place *place, const struct slice *first)
+{
+	if (place->kind == TRACK_PROCESS || text_is_empty(place->name) ||
+	    text_equal(place->name, first->name)) {
+		place->form = FORM_ASYNC;
+		place->category = arena_strdup(&writer->arena, first->category);
+	} else {
+		const char *name = full_name(&writer->arena, place);
+
+		place->form = FORM_THREAD;
+		place->tid = (int32_t)(INT32_MAX - 1 - first->track);
+		put_name(&writer->json, place, "thread_name", name);
+	}
 	return !writer->arena.failed;
 }
 
@@ -135,19 +215,26 @@ static void put_arg(struct json_writer *json, const struct slice_arg *arg)
 	}
 }
 
-static void end_slice_event(struct json_writer *json, const struct slice *slice, size_t n_args)
+/* `category` is the one to write. If the slice has another, that becomes an argument. */
+static void end_slice_event(struct json_writer *json, const struct slice *slice,
+			    const char *category, bool has_args)
 {
-	if (slice->category)
-		json_put_text(json, "cat", slice->category);
-	if (n_args) {
+	bool is_other = !text_equal(category, slice->category);
+
+	if (category)
+		json_put_text(json, "cat", category);
+	if (has_args && (slice->n_args || is_other)) {
 		json_begin_object(json, "args");
-		for (size_t i = 0; i < n_args; i++)
+		for (size_t i = 0; i < slice->n_args; i++)
 			put_arg(json, &slice->args[i]);
+		if (is_other)
+			json_put_text(json, "slice_category", slice->category);
 		json_end_object(json);
 	}
 	json_end_object(json);
 }
 
+/* An id and a category make a track, so all slices of one are given the same of both. */
 static void put_async(struct json_writer *json, const char *phase, const struct place *place,
 		      const struct slice *slice)
 {
@@ -158,14 +245,14 @@ static void put_async(struct json_writer *json, const char *phase, const struct 
 	json_begin_object(json, "id2");
 	json_put_text(json, "local", number_hex(slice->track).text);
 	json_end_object(json);
-	end_slice_event(json, slice, is_end ? 0 : slice->n_args);
+	end_slice_event(json, slice, place->category, !is_end);
 }
 
 static void put_slice(struct json_writer *json, const struct place *place,
 		      const struct slice *slice)
 {
 	bool is_instant = slice->phase == SLICE_INSTANT, is_whole = slice->phase == SLICE_COMPLETE;
-	bool on_thread = place->kind == TRACK_THREAD || !place->in_process;
+	bool on_thread = place->form == FORM_THREAD;
 
 	if (!on_thread && !(is_instant && place->kind == TRACK_PROCESS)) {
 		put_async(json, is_instant ? "n" : "b", place, slice);
@@ -182,15 +269,28 @@ static void put_slice(struct json_writer *json, const struct place *place,
 		json_put_text(json, "s", on_thread ? "t" : "p");
 	if (is_whole)
 		put_microseconds(json, "dur", slice->duration_ns);
-	end_slice_event(json, slice, slice->n_args);
+	end_slice_event(json, slice, slice->category, true);
 }
 
-static void put_value(struct json_writer *json, const struct place *place,
-		      const struct counter_value *value)
+static bool take_slice(struct writer *writer, const struct slice *slice)
 {
-	const char *key = place->unit ? place->unit : "value";
+	struct place *place = &writer->places.items[slice->track];
 
-	begin_event(json, "C", place, place->name, value->time_ns);
+	if (place->form == FORM_OPEN && !settle_form(writer, place, slice))
+		return false;
+	put_slice(&writer->json, place, slice);
+	return true;
+}
+
+static bool put_value(struct writer *writer, const struct counter_value *value)
+{
+	const struct place *place = &writer->places.items[value->track];
+	const char *key = place->unit ? place->unit : "value";
+	struct json_writer *json = &writer->json;
+
+	if (!place->counter_name && !name_counter(writer, value->track))
+		return false;
+	begin_event(json, "C", place, place->counter_name, value->time_ns);
 	json_begin_object(json, "args");
 	if (value->is_real)
 		json_put_real(json, key, value->real);
@@ -198,12 +298,13 @@ static void put_value(struct json_writer *json, const struct place *place,
 		json_put_int(json, key, value->whole);
 	json_end_object(json);
 	json_end_object(json);
+	return true;
 }
 
 /* As an instant, since today's viewers ignore the format's own section for samples. */
 static bool put_sample(struct writer *writer, const struct sample *sample)
 {
-	const struct place place = { TRACK_THREAD, sample->pid, sample->tid };
+	const struct place place = { TRACK_THREAD, sample->pid, sample->tid, .form = FORM_THREAD };
 	struct buffer *stack = &writer->stack;
 	struct slice_arg args[] = {
 		{ "stack", ARG_TEXT },
@@ -243,7 +344,6 @@ static enum pmuinfo_status writer_put(struct record_sink *sink, const struct rec
 				      struct pmuinfo_error *err)
 {
 	struct writer *writer = container_of(sink, struct writer, sink);
-	const struct place *places = writer->places.items;
 	bool ok = true;
 
 	switch (record->kind) {
@@ -251,11 +351,10 @@ static enum pmuinfo_status writer_put(struct record_sink *sink, const struct rec
 		ok = take_track(writer, record->track);
 		break;
 	case RECORD_SLICE:
-		put_slice(&writer->json, &places[record->slice->track], record->slice);
+		ok = take_slice(writer, record->slice);
 		break;
 	case RECORD_COUNTER_VALUE:
-		put_value(&writer->json, &places[record->counter_value->track],
-			  record->counter_value);
+		ok = put_value(writer, record->counter_value);
 		break;
 	case RECORD_SAMPLED_EVENT:
 		writer->event_names.count = record->sampled_event->index;
@@ -287,6 +386,7 @@ static void writer_free(struct record_sink *sink)
 
 	array_free(&writer->places);
 	array_free(&writer->event_names);
+	intern_free(&writer->counters);
 	arena_free(&writer->arena);
 	buffer_free(&writer->stack);
 	free(writer);
