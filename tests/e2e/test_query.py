@@ -87,6 +87,14 @@ class Query(Case):
             join track on track.id = track_id group by 1""", "t.json", "t.json"),
                          [(0, 4, 1), (1, 4, 1)])
 
+    def test_slices_count_each_moment_once(self):
+        self.write("a.json", chrome(*[
+            {"ph": "X", "name": name, "ts": ts, "dur": dur, "tid": tid} for name, ts, dur, tid in [
+                ("f", 0, 100, 1), ("f", 10, 80, 1), ("f", 20, 60, 1), ("f", 200, 5, 1), ("f", 0, 7, 2),
+                ("a", 0, 100, 3), ("b", 90, 20, 3)]]))
+        self.assertEqual([(row[0], *row[3:5]) for row in self.rows("--analysis", "slices", "a.json")],
+                         [("f", 112_000, 112_000), ("a", 100_000, 90_000), ("b", 20_000, 20_000)])
+
     def test_analyses(self):
         self.assertEqual(self.rows("--analysis", "slices", "t.json"),
                          [("outer", 1, 0, 8000, 4000, 8000, 8000, 8000, 8000),
