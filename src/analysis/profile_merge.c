@@ -81,9 +81,8 @@ static uint32_t find_same_event(const struct profile *profile, const struct prof
 	return found;
 }
 
-/* The type of `profile` that holds the same thing as `type` of `other`, or NO_TYPE. */
-static uint32_t find_match(const struct profile *profile, const struct profile *other,
-			   uint32_t type)
+static uint32_t find_by_name(const struct profile *profile, const struct profile *other,
+			     uint32_t type)
 {
 	size_t count = profile->types.count;
 
@@ -99,6 +98,23 @@ static uint32_t find_match(const struct profile *profile, const struct profile *
 	/* An event that was sampled in two manners at once must not be added to itself. */
 	return find_same_event(other, other, type) == type ? find_same_event(profile, other, type)
 							   : NO_TYPE;
+}
+
+/* The type of `profile` that holds the same thing as `type` of `other`, or NO_TYPE. */
+static uint32_t find_match(const struct profile *profile, const struct profile *other,
+			   uint32_t type)
+{
+	uint32_t weight = NO_TYPE, samples;
+
+	/* A number of samples goes with its event, since its name depends on the events beside it.
+	 */
+	if (type + 1 < other->types.count && profile_find_samples_type(other, type + 1, &samples) &&
+	    samples == type)
+		weight = find_by_name(profile, other, type + 1);
+	if (weight != NO_TYPE && profile_find_samples_type(profile, weight, &samples) &&
+	    is_convertible(profile_type_unit(profile, samples), profile_type_unit(other, type)))
+		return samples;
+	return find_by_name(profile, other, type);
 }
 
 /* Moves `type` to the smaller of its unit and this one. Returns the factor for the latter. */

@@ -85,6 +85,15 @@ class Report(support.TestCase):
         save("old", "cycles", "cycles:p")
         self.assertCountEqual(self.rows("old", columns="event self"), ["cycles 20", "cycles:p 10"])
 
+    def test_samples_are_added_whatever_else_was_recorded(self):
+        self.save("one", [([MAIN], [1, 10])], [("samples", "count"), ("cycles", "count")])
+        self.save("two", [([MAIN], [4, 40, 2, 20])],
+                  [(event + end, "count") for event in ("faults", "cycles") for end in ("_samples", "")])
+        for names in ("one", "two"), ("two", "one"):
+            rows = self.pmuinfo("report", "--format", "csv", *names).csv()
+            self.assertCountEqual([(row["event"], row["self"], row["samples"]) for row in rows],
+                                  [("cycles", "30", "3"), ("faults", "40", "4")])
+
     def test_order_and_limits(self):
         self.assertEqual(self.rows("--order", "total", "--limit", 2, columns="name"), ["main", "sort"])
         self.assertEqual(self.rows("--percent-limit", 15, columns="name"), ["compare", "sort"])
