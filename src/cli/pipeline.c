@@ -87,7 +87,7 @@ static enum pmuinfo_status show_profile(struct pipeline *pipeline, struct profil
 		view.base_title = make_title(&base_title, &options->base);
 		status = add_base(pipeline, profile, view.base_title, has_base, err);
 		if (!status)
-			status = profile_options_pair(options, has_base, &view, err);
+			status = profile_options_pair(options, profile, has_base, &view, err);
 	}
 	if (!status && (title.failed || base_title.failed))
 		status = error_no_memory(err);

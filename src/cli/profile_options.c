@@ -258,14 +258,15 @@ enum pmuinfo_status profile_options_view(const struct profile_options *options,
 }
 
 enum pmuinfo_status profile_options_pair(const struct profile_options *options,
-					 const bool *has_base, struct profile_view *view,
-					 struct pmuinfo_error *err)
+					 struct profile *profile, const bool *has_base,
+					 struct profile_view *view, struct pmuinfo_error *err)
 {
-	uint32_t n_types = (uint32_t)view->profile->types.count / 2;
+	uint32_t n_types = (uint32_t)profile->types.count / 2;
 	size_t n_kept = 0;
 
 	for (size_t i = 0; i < view->series.count; i++) {
 		struct series series = view->series.items[i];
+		const char *name = profile_type_name(profile, series.type);
 
 		/* A base of folded stacks has nothing but the number of samples. */
 		if (!has_base[series.type] && series.has_samples && !options->events.count)
@@ -275,11 +276,14 @@ enum pmuinfo_status profile_options_pair(const struct profile_options *options,
 		if (series.has_base)
 			view->series.items[n_kept++] = series;
 		else if (options->events.count || (!n_kept && i + 1 == view->series.count))
-			return error_set(
-				err, PMUINFO_ERR_NOT_FOUND, 0, "%s has no event '%s'",
-				view->base_title,
-				profile_type_name(view->profile, view->series.items[i].type));
+			return error_set(err, PMUINFO_ERR_NOT_FOUND, 0, "%s has no event '%s'",
+					 view->base_title, name);
+		else
+			profile_add_comment(profile,
+					    PROFILE_WARNING
+					    "%s has no event '%s', so that is left out",
+					    view->base_title, name);
 	}
 	view->series.count = n_kept;
-	return PMUINFO_OK;
+	return profile_status(profile, err);
 }

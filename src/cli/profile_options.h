@@ -29,9 +29,12 @@ enum pmuinfo_status profile_options_view(const struct profile_options *options,
 					 const struct profile *profile, struct profile_view *view,
 					 struct pmuinfo_error *err);
 
-/* After profile_add_base(): gives each series its base, and drops those that have none. */
+/*
+ * After profile_add_base(): gives each series its base. Those that have none are dropped, with a
+ * warning in the profile, which is the view's.
+ */
 enum pmuinfo_status profile_options_pair(const struct profile_options *options,
-					 const bool *has_base, struct profile_view *view,
-					 struct pmuinfo_error *err);
+					 struct profile *profile, const bool *has_base,
+					 struct profile_view *view, struct pmuinfo_error *err);
 
 #endif

@@ -145,6 +145,12 @@ class Report(support.TestCase):
         self.assertIn("against 1,050 in old (-4.8%)", text)
         self.assertRegex(text, r"900 +200 +-700 +-77.8% +libc.so.6 +sort")
 
+    def test_an_event_that_the_base_lacks_is_named(self):
+        self.save("new", [([MAIN], [1, 2])], [("faults", "count"), ("cycles", "count")])
+        self.save("old", [([MAIN], [3])], [("cycles", "count")])
+        self.assertIn("warning: old has no event 'faults'", self.report("--base", "old").stdout)
+        self.assertNotIn("faults", self.report("--base", "old", "-e", "cycles").stdout)
+
     def test_a_base_of_another_event_is_refused(self):
         self.save("old", [([MAIN], [1, 100])], [("samples", "count"), ("faults", "count")])
         self.assertIn("old: it measures 'faults'", self.report("--base", "old", status=2).stderr)
