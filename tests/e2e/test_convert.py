@@ -194,6 +194,12 @@ class Folded(ConvertCase):
         profile = profiles.make([(["<[u8; 4]>::f", "a\nb 9"], [1])])
         self.assertEqual(self.convert(profile, "folded").stdout, "<[u8: 4]>::f;a\\x0ab 9 1\n[values: cycles in count] 0\n")
 
+    def test_a_root_frame_does_not_become_a_comment(self):
+        profile = profiles.make([(["# of rows", "# f"], [1]), (["#"], [2]), (["#3"], [4])],
+                                [("samples", "count")])
+        back = self.convert(self.convert(profile, "folded").stdout, "folded")
+        self.assertCountEqual(back.stdout.splitlines(), ["\\x23 of rows;# f 1", "\\x23 2", "#3 4"])
+
     def test_a_warning_survives_the_trip(self):
         folded = self.convert(profiles.make([(["f"], [1])], comment=["warning: 3 lost"]), "folded")
         back = self.convert(folded.stdout, "pprof-json")

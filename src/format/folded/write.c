@@ -14,6 +14,17 @@ static void add_frame(struct buffer *line, const char *name)
 			line->data[i] = ':';
 }
 
+/* Readers would take the whole line for a comment. */
+static void add_root_frame(struct buffer *line, const char *name)
+{
+	const char *rest = text_after(name + strspn(name, " "), "#");
+	bool is_comment = rest && (!*rest || *rest == ' ');
+
+	if (is_comment)
+		buffer_add_text(line, "\\x23");
+	add_frame(line, is_comment ? rest : name);
+}
+
 static bool write_type(const struct profile *profile, uint32_t type, FILE *stream)
 {
 	const char *name = profile_type_name(profile, type),
@@ -68,7 +79,10 @@ static bool write_stacks(const struct call_tree *tree, FILE *stream)
 		buffer_separate(&line, ";");
 		buffer_set_length(&title, 0);
 		site_add_title(&title, call_tree_site(tree, node));
-		add_frame(&line, buffer_text(&title));
+		if (line.length)
+			add_frame(&line, buffer_text(&title));
+		else
+			add_root_frame(&line, buffer_text(&title));
 		ok = ok && !line.failed && !title.failed;
 		if (ok && value)
 			fprintf(stream, "%s %" PRId64 "\n", buffer_text(&line), value);
