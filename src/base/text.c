@@ -84,8 +84,10 @@ bool text_split(const char *text, const char *separators, struct arena *arena,
 }
 
 /* The C1 controls, U+0080 to U+009F, steer terminals too. */
-static bool is_control(const unsigned char *character)
+bool text_starts_with_control(const char *text)
 {
+	const unsigned char *character = (const unsigned char *)text;
+
 	return character[0] < 0x20 || character[0] == 0x7f ||
 	       (character[0] == 0xc2 && character[1] < 0xa0);
 }
@@ -97,7 +99,7 @@ void text_add_printable(struct buffer *buffer, const char *text)
 	while (text < end) {
 		size_t length = utf8_length(text, (size_t)(end - text));
 
-		if (length && !is_control((const unsigned char *)text)) {
+		if (length && !text_starts_with_control(text)) {
 			text += length;
 			continue;
 		}

@@ -69,6 +69,9 @@ char *text_trim(char *text);
 bool text_split(const char *text, const char *separators, struct arena *arena,
 		struct strings *parts);
 
+/* For a text whose first character is well-formed. */
+bool text_starts_with_control(const char *text);
+
 /* Adds the text with control characters and ill-formed bytes as \xNN: safe on a terminal. */
 void text_add_printable(struct buffer *buffer, const char *text);
 

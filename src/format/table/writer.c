@@ -2,6 +2,7 @@
 
 #include "base/nearest.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "codec/csv_write.h"
 
 static enum pmuinfo_status pick(struct table_layout *layout, size_t n_columns, const char *name,
@@ -120,12 +121,21 @@ void table_json_row(struct json_writer *json, const struct table_layout *layout,
 void markdown_put_text(FILE *stream, const char *text, enum tone tone)
 {
 	const char *mark = *text && tone != TONE_PLAIN && tone != TONE_DIM ? "**" : "";
+	const char *end = text + strlen(text);
 
 	fputs(mark, stream);
-	for (; *text; text++) {
+	while (text < end) {
+		size_t length = utf8_length(text, (size_t)(end - text));
+
 		if (strchr("\\`*_[]<>|&~$", *text))
 			putc('\\', stream);
-		putc((unsigned char)*text < ' ' || *text == 0x7f ? ' ' : *text, stream);
+		if (!length)
+			fputs("\xef\xbf\xbd", stream); /* UTF8_REPLACEMENT */
+		else if (text_starts_with_control(text))
+			putc(' ', stream);
+		else
+			fwrite(text, 1, length, stream);
+		text += MAX(length, 1);
 	}
 	fputs(mark, stream);
 }
