@@ -16,7 +16,8 @@ enum pmuinfo_status pmuinfo_catalog_open(const struct pmuinfo_catalog_opts *opts
 					 struct pmuinfo_catalog **out, struct pmuinfo_error *err)
 {
 	struct pmuinfo_catalog_opts known;
-	enum pmuinfo_status status = sized_import(&known, sizeof(known), opts, err);
+	enum pmuinfo_status status =
+		sized_import(&known, sizeof(known), SIZED_THROUGH(known, sysroot), opts, err);
 	struct pmuinfo_catalog *catalog;
 	struct catalog_options options;
 
@@ -103,7 +104,7 @@ enum pmuinfo_status pmuinfo_catalog_pmu(struct pmuinfo_catalog *catalog, size_t 
 		.n_fixed_counters = found->n_fixed_counters,
 		.n_instances = found->n_boxes,
 	};
-	return sized_export(info, &ours, sizeof(ours), err);
+	return sized_export(info, &ours, sizeof(ours), SIZED_THROUGH(ours, n_instances), err);
 }
 
 enum pmuinfo_status pmuinfo_catalog_event(struct pmuinfo_catalog *catalog, size_t pmu, size_t event,
@@ -118,7 +119,7 @@ enum pmuinfo_status pmuinfo_catalog_event(struct pmuinfo_catalog *catalog, size_
 		return status;
 	ours = (struct pmuinfo_event_info){ .name = found->name,
 					    .description = text_or_empty(found->description) };
-	return sized_export(info, &ours, sizeof(ours), err);
+	return sized_export(info, &ours, sizeof(ours), SIZED_THROUGH(ours, description), err);
 }
 
 /* The unit masks come first, then the modifiers. */
@@ -164,7 +165,7 @@ enum pmuinfo_status pmuinfo_catalog_attribute(struct pmuinfo_catalog *catalog, s
 		return status;
 	if (!describe_attribute(found, attribute, &ours))
 		return no_such("attribute", attribute, err);
-	return sized_export(info, &ours, sizeof(ours), err);
+	return sized_export(info, &ours, sizeof(ours), SIZED_THROUGH(ours, is_default), err);
 }
 
 static enum pmuinfo_status resolve_one(struct pmuinfo_catalog *catalog, const char *name,
@@ -217,5 +218,5 @@ enum pmuinfo_status pmuinfo_catalog_encode(struct pmuinfo_catalog *catalog, cons
 		.usable = !event->refusal && event->pmu->present && event->pmu->kind != PMU_TOOL,
 		.note = event->refusal ? event->refusal->message : text_or_empty(event->note),
 	};
-	return sized_export(encoding, &ours, sizeof(ours), err);
+	return sized_export(encoding, &ours, sizeof(ours), SIZED_THROUGH(ours, note), err);
 }

@@ -99,7 +99,8 @@ enum pmuinfo_status pmuinfo_counters_open(const struct pmuinfo_counters_opts *op
 					  struct pmuinfo_counters **out, struct pmuinfo_error *err)
 {
 	struct pmuinfo_counters_opts known;
-	enum pmuinfo_status status = sized_import(&known, sizeof(known), opts, err);
+	enum pmuinfo_status status =
+		sized_import(&known, sizeof(known), SIZED_THROUGH(known, flags), opts, err);
 	struct pmuinfo_counters *counters;
 
 	if (status)

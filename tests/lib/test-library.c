@@ -170,14 +170,16 @@ static void structs_of_other_sizes_are_understood(void **state UNUSED)
 		struct pmuinfo_catalog_opts known;
 		uint64_t later;
 	} newer = { { .size = sizeof(newer) } };
-	struct pmuinfo_pmu_info older = { offsetof(struct pmuinfo_pmu_info, description), NULL,
-					  "kept" };
+	struct {
+		struct pmuinfo_pmu_info known;
+		uint64_t later;
+	} info = { { .size = sizeof(info) }, 7 };
 	struct pmuinfo_catalog *catalog;
 
 	assert_int_equal(pmuinfo_catalog_open(&newer.known, &catalog, NULL), PMUINFO_OK);
-	assert_int_equal(pmuinfo_catalog_pmu(catalog, 0, &older, NULL), PMUINFO_OK);
-	assert_non_null(older.name);
-	assert_string_equal(older.description, "kept");
+	assert_int_equal(pmuinfo_catalog_pmu(catalog, 0, &info.known, NULL), PMUINFO_OK);
+	assert_non_null(info.known.name);
+	assert_int_equal(info.later, 0);
 	pmuinfo_catalog_free(catalog);
 
 	newer.later = 1;
@@ -185,6 +187,23 @@ static void structs_of_other_sizes_are_understood(void **state UNUSED)
 			 PMUINFO_ERR_UNSUPPORTED);
 	newer.known.size = 0;
 	assert_int_equal(pmuinfo_catalog_open(&newer.known, &catalog, NULL), PMUINFO_ERR_INVALID);
+}
+
+static void sizes_that_no_release_had_are_refused(void **state UNUSED)
+{
+	struct pmuinfo_counters_opts opts = { .events = "page-faults:u" };
+	struct pmuinfo_pmu_info info = { 0 };
+	struct pmuinfo_counters *counters;
+	struct pmuinfo_catalog *catalog;
+
+	for (; opts.size < sizeof(opts); opts.size++)
+		assert_int_equal(pmuinfo_counters_open(&opts, &counters, NULL),
+				 PMUINFO_ERR_INVALID);
+	assert_int_equal(pmuinfo_catalog_open(NULL, &catalog, NULL), PMUINFO_OK);
+	for (; info.size < sizeof(info); info.size++)
+		assert_int_equal(pmuinfo_catalog_pmu(catalog, 0, &info, NULL), PMUINFO_ERR_INVALID);
+	assert_null(info.name);
+	pmuinfo_catalog_free(catalog);
 }
 
 static void *encode_l2_misses(void *config)
@@ -308,6 +327,7 @@ int main(void)
 		cmocka_unit_test(id_without_a_target_does_not_count_the_caller),
 		cmocka_unit_test(forked_child_cannot_stop_its_parent),
 		cmocka_unit_test(structs_of_other_sizes_are_understood),
+		cmocka_unit_test(sizes_that_no_release_had_are_refused),
 		cmocka_unit_test(threads_use_catalogs_at_once),
 		tempdir_unit_test(profile_refuses_what_pprof_would),
 		cmocka_unit_test(regions_do_nothing_without_stat),
