@@ -49,18 +49,25 @@ static enum pmuinfo_status choose_target(const struct pmuinfo_counters_opts *opt
 	return idset_add(ids, id) ? PMUINFO_OK : error_no_memory(err);
 }
 
+/* Not by a read: until one core type has counted, the sum has only the failure of another. */
+static bool is_countable(struct pmuinfo_counters *counters, size_t index)
+{
+	return counters->requests.items[index].events->pmu->kind != PMU_TOOL &&
+	       !engine_failure(meter_engine(counters->meter), index);
+}
+
 static enum pmuinfo_status check_failures(struct pmuinfo_counters *counters, bool strict,
 					  struct pmuinfo_error *err)
 {
-	enum pmuinfo_status status = meter_read(counters->meter, counters->tallies, err);
 	size_t first = 0, n_failed = 0;
 	const struct pmuinfo_error *cause;
+	enum pmuinfo_status status;
 
 	for (size_t i = 0; i < counters->requests.count; i++)
-		if (!count_status_has_value(counters->tallies[i].status) && !n_failed++)
+		if (!is_countable(counters, i) && !n_failed++)
 			first = i;
-	if (status || !n_failed || (!strict && n_failed < counters->requests.count))
-		return status;
+	if (!n_failed || (!strict && n_failed < counters->requests.count))
+		return PMUINFO_OK;
 	cause = engine_failure(meter_engine(counters->meter), first);
 	status = error_set(err, cause ? cause->status : PMUINFO_ERR_UNSUPPORTED,
 			   cause ? cause->sys_errno : 0, "cannot count '%s': %s",
