@@ -170,7 +170,7 @@ static void summarize(struct meter *meter)
 
 		if (!meter->notes[reading.request] ||
 		    part.status > meter->known[reading.request].status)
-			meter->notes[reading.request] = reading.note;
+			meter->notes[reading.request] = reading.recent_note;
 		tally_add(&meter->known[reading.request], &part);
 	}
 }

@@ -72,11 +72,34 @@ static void group_that_fits_one_core_type_is_counted_there(void **state UNUSED)
 	pmuinfo_counters_free(counters);
 }
 
+static void note_is_of_the_time_since_the_reset(void **state UNUSED)
+{
+	struct pmuinfo_counters *counters;
+	struct pmuinfo_count counts[7];
+	size_t n_starved = 0;
+
+	boot("zen4");
+	counters = start(SEVEN);
+	run_ms(0, 10);
+	pmuinfo_counters_reset(counters, NULL);
+	run_ms(0, 1);
+	pmuinfo_counters_read(counters, counts, 7, NULL);
+	for (size_t i = 0; i < 7; i++) {
+		if (counts[i].status != PMUINFO_COUNT_NOT_SCHEDULED)
+			continue;
+		assert_contains(pmuinfo_counters_note(counters, i), "too short");
+		n_starved++;
+	}
+	assert_true(n_starved > 0);
+	pmuinfo_counters_free(counters);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_teardown(group_that_fits_one_core_type_is_counted_there,
 					  shut_down),
+		cmocka_unit_test_teardown(note_is_of_the_time_since_the_reset, shut_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
