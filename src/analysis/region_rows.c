@@ -17,7 +17,7 @@ struct sender {
 	const struct region_rows_options *options;
 	struct record_sink *sink;
 	struct region_tree tree;
-	size_t n_taken;
+	size_t n_taken; /* events in the area */
 	struct buffer path;
 	struct arena notes;
 	struct pmuinfo_error *err;
@@ -79,36 +79,48 @@ static void qualify(struct sender *sender, const struct share *share, struct cou
 	}
 }
 
-/* `column` is the request's among those that the area took, or past them for the elapsed time. */
-static enum pmuinfo_status send_sum(struct sender *sender, const struct share *share,
-				    const struct event *event, size_t column, struct count row)
+/* A request's part of the rows of a region. All zeros is empty. */
+struct request_sum {
+	struct tally tally;
+	enum count_status worst; /* of the threads' verdicts */
+	char note[sizeof(((struct region_verdict *)NULL)->note)];
+};
+
+/* Each thread and each core type is scaled by itself. */
+static void add_part(struct request_sum *sum, const struct sender *sender,
+		     const struct region_visit *visit, size_t column, bool self)
 {
-	char note[sizeof(((struct region_verdict *)NULL)->note)] = "";
-	enum count_status worst = COUNT_COUNTED;
-	struct tally sum = { 0 };
+	const struct region_total *total = &visit->node->totals[column];
+	const struct region_sum *part = self ? &total->self : &total->inclusive;
+	struct reading reading = { part->raw, part->enabled_ns, part->running_ns };
+	struct tally scaled;
 
-	for (const struct region_visit *visit = share->visits;
-	     visit < share->visits + share->n_visits; visit++) {
-		const struct region_total *total = &visit->node->totals[column];
-		const struct region_sum *part = row.self ? &total->self : &total->inclusive;
-		struct reading reading = { part->raw, part->enabled_ns, part->running_ns };
-		struct tally scaled;
+	if (column < sender->n_taken) {
+		const struct region_verdict *verdict = &visit->thread->verdicts[column];
 
-		if (column < sender->n_taken) {
-			const struct region_verdict *verdict = &visit->thread->verdicts[column];
-
-			reading.status = (enum count_status)MIN(verdict->status, COUNT_DENIED);
-			if (reading.status > worst || !note[0])
-				memcpy(note, verdict->note, sizeof(note) - 1);
-			worst = count_status_worst(worst, reading.status);
-		}
-		scaled = reading_scale(&reading);
-		tally_add(&sum, &scaled);
+		reading.status = (enum count_status)MIN(verdict->status, COUNT_DENIED);
+		if (reading.status > sum->worst || !sum->note[0])
+			memcpy(sum->note, verdict->note, sizeof(sum->note) - 1);
+		sum->worst = count_status_worst(sum->worst, reading.status);
 	}
-	count_set_tally(&row, &sum, event->scale);
+	scaled = reading_scale(&reading);
+	tally_add(&sum->tally, &scaled);
+}
+
+/* `column` is its first event's among those that the area took, or past them for elapsed time. */
+static enum pmuinfo_status send_sum(struct sender *sender, const struct share *share,
+				    const struct request *request, size_t column, struct count row)
+{
+	const struct event *event = request->events;
+	struct request_sum sum = { 0 };
+
+	for (size_t visit = 0; visit < share->n_visits; visit++)
+		for (size_t i = 0; i < request->n_events; i++)
+			add_part(&sum, sender, &share->visits[visit], column + i, row.self);
+	count_set_tally(&row, &sum.tally, event->scale);
 	row.has_times &= column < sender->n_taken;
-	row.note = note[0] ? note : event->note;
-	if (sum.n_missing && count_status_has_value(worst))
+	row.note = sum.note[0] ? sum.note : event->note;
+	if (sum.tally.n_missing && count_status_has_value(sum.worst))
 		row.note = "the events took turns on the counters, and a thread's had none in it";
 	if (count_status_has_value(row.status)) {
 		row.status = count_status_worst(row.status, share->row.status);
@@ -132,6 +144,11 @@ static enum pmuinfo_status send_absent(struct sender *sender, const struct reque
 	return send(sender, &row);
 }
 
+static size_t n_columns_of(const struct request *request)
+{
+	return region_area_takes(request) ? request->n_events : 0;
+}
+
 static enum pmuinfo_status send_events(struct sender *sender, const struct share *share, bool self)
 {
 	const struct requests *requests = sender->options->requests;
@@ -146,11 +163,12 @@ static enum pmuinfo_status send_events(struct sender *sender, const struct share
 		row.unit = request->events->unit;
 		row.self = self;
 		if (region_area_takes(request))
-			status = send_sum(sender, share, request->events, column++, row);
+			status = send_sum(sender, share, request, column, row);
 		else if (request_is_duration(request))
-			status = send_sum(sender, share, request->events, sender->n_taken, row);
+			status = send_sum(sender, share, request, sender->n_taken, row);
 		else if (i < sender->options->n_wanted)
 			status = send_absent(sender, request, row);
+		column += n_columns_of(request);
 	}
 	return status;
 }
@@ -302,7 +320,7 @@ static enum pmuinfo_status send_path(struct sender *sender, uint32_t number, str
 static enum pmuinfo_status sender_read(struct sender *sender)
 {
 	array_for_each(request, sender->options->requests)
-		sender->n_taken += region_area_takes(request);
+		sender->n_taken += n_columns_of(request);
 	if (!region_tree_read(&sender->tree, sender->area, sender->n_taken))
 		return error_no_memory(sender->err);
 	return PMUINFO_OK;

@@ -57,15 +57,15 @@ static bool add_node(struct region_tree *tree, const char *base, uint64_t offset
 			    (struct region_visit){ node, (const void *)(base + thread), path });
 }
 
-static size_t least_size(uint32_t kind, size_t n_requests)
+static size_t least_size(uint32_t kind, size_t n_events)
 {
 	switch (kind) {
 	case REGION_BLOCK_UNWRITTEN:
 		return 0;
 	case REGION_BLOCK_THREAD:
-		return sizeof(struct region_thread) + n_requests * sizeof(struct region_verdict);
+		return sizeof(struct region_thread) + n_events * sizeof(struct region_verdict);
 	case REGION_BLOCK_NODE:
-		return sizeof(struct region_node) + (n_requests + 1) * sizeof(struct region_total);
+		return sizeof(struct region_node) + (n_events + 1) * sizeof(struct region_total);
 	case REGION_BLOCK_SPANS:
 		return sizeof(struct region_spans);
 	default:
@@ -73,7 +73,7 @@ static size_t least_size(uint32_t kind, size_t n_requests)
 	}
 }
 
-bool region_tree_read(struct region_tree *tree, const struct region_area *area, size_t n_requests)
+bool region_tree_read(struct region_tree *tree, const struct region_area *area, size_t n_events)
 {
 	const char *base = (const char *)area;
 	uint64_t offset = area->first_block, end = area->used_bytes;
@@ -87,7 +87,7 @@ bool region_tree_read(struct region_tree *tree, const struct region_area *area, 
 		/* A thread that was killed as it took a block leaves zeros. */
 		block.size_bytes = MAX(block.size_bytes, REGION_BLOCK_ALIGNMENT);
 		if ((offset | end) % REGION_BLOCK_ALIGNMENT || block.size_bytes > end - offset ||
-		    block.size_bytes < least_size(block.kind, n_requests))
+		    block.size_bytes < least_size(block.kind, n_events))
 			tree->damaged = true;
 		else if (block.kind == REGION_BLOCK_THREAD)
 			ok = hashmap_put(&tree->threads, offset, 0);

@@ -36,8 +36,8 @@ struct region_tree {
 	struct intern keys;
 };
 
-/* `n_requests` is the number that the area took. False if out of memory. */
-bool region_tree_read(struct region_tree *tree, const struct region_area *area, size_t n_requests);
+/* `n_events` is the number that the area took. False if out of memory. */
+bool region_tree_read(struct region_tree *tree, const struct region_area *area, size_t n_events);
 void region_tree_release(struct region_tree *tree);
 
 /* The path after this one, parents first; REGION_ROOT after the last. */

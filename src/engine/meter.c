@@ -25,10 +25,16 @@ struct meter {
 	struct engine_opts opts;
 	struct requests requests; /* copies, which ask for access from user space */
 	struct engine *engine;
-	struct tally *known; /* by request, from the last read through the engine */
-	const char **notes;
+	enum meter_rows rows;
+	size_t n_rows;
 
-	/* The short path. */
+	/* By row, from the last read through the engine. */
+	struct tally *known;
+	const char **notes;
+	const char **gaps;
+	bool has_gaps;
+
+	/* The short path, where each request has one event, and so is one row. */
 	bool direct;
 	ARRAY(struct direct_group) groups;
 	struct direct_slot *slots;
@@ -72,14 +78,16 @@ static bool copy_requests(struct meter *meter, const struct requests *requests)
 			arena_copy(&meter->arena, copy.events, copy.n_events * sizeof(*events));
 
 		copy.events = events;
+		meter->n_rows += meter->rows == METER_BY_EVENT ? copy.n_events : 1;
 		if (!events || !array_append(&meter->requests, copy))
 			return false;
 		for (size_t i = 0; meter->counts_caller && i < copy.n_events; i++)
 			if (events[i].pmu->kind == PMU_CORE)
 				user_counter_request(meter->host, &events[i].attr);
 	}
-	meter->known = arena_alloc(&meter->arena, requests->count, sizeof(*meter->known));
-	meter->notes = arena_alloc(&meter->arena, requests->count, sizeof(*meter->notes));
+	meter->known = arena_alloc(&meter->arena, meter->n_rows, sizeof(*meter->known));
+	meter->notes = arena_alloc(&meter->arena, meter->n_rows, sizeof(*meter->notes));
+	meter->gaps = arena_alloc(&meter->arena, meter->n_rows, sizeof(*meter->gaps));
 	return !meter->arena.failed;
 }
 
@@ -152,26 +160,49 @@ static bool lay_short_path(struct meter *meter)
 	return true;
 }
 
+static size_t row_of(const struct meter *meter, size_t request, const struct event *event)
+{
+	if (meter->rows == METER_BY_REQUEST)
+		return request;
+	return meter->engine->first_member[request] +
+	       (size_t)(event - meter->requests.items[request].events);
+}
+
+static void clear_rows(struct meter *meter)
+{
+	memset(meter->known, 0, meter->n_rows * sizeof(*meter->known));
+	memset(meter->notes, 0, meter->n_rows * sizeof(*meter->notes));
+	memset(meter->gaps, 0, meter->n_rows * sizeof(*meter->gaps));
+	meter->has_gaps = false;
+	for (size_t i = 0; i < meter->requests.count; i++) {
+		const struct event *event = meter->requests.items[i].events;
+		size_t row = row_of(meter, i, event);
+
+		if (event->pmu->kind != PMU_TOOL)
+			continue;
+		meter->known[row].status = COUNT_UNSUPPORTED;
+		meter->notes[row] = "only the pmuinfo program measures this";
+	}
+}
+
 /* Of the engine's last read. */
 static void summarize(struct meter *meter)
 {
 	struct engine_cursor cursor = { 0 };
 	struct engine_reading reading;
 
-	for (size_t i = 0; i < meter->requests.count; i++) {
-		bool is_tool = meter->requests.items[i].events->pmu->kind == PMU_TOOL;
-
-		meter->known[i] =
-			(struct tally){ .status = is_tool ? COUNT_UNSUPPORTED : COUNT_COUNTED };
-		meter->notes[i] = is_tool ? "only the pmuinfo program measures this" : NULL;
-	}
+	clear_rows(meter);
 	while (engine_next(meter->engine, &cursor, &reading)) {
+		size_t row = row_of(meter, reading.request, reading.event);
 		struct tally part = reading_scale(&reading.recent);
 
-		if (!meter->notes[reading.request] ||
-		    part.status > meter->known[reading.request].status)
-			meter->notes[reading.request] = reading.recent_note;
-		tally_add(&meter->known[reading.request], &part);
+		if (!meter->notes[row] || part.status > meter->known[row].status)
+			meter->notes[row] = reading.recent_note;
+		if (reading.gap) {
+			meter->gaps[row] = reading.gap;
+			meter->has_gaps = true;
+		}
+		tally_add(&meter->known[row], &part);
 	}
 }
 
@@ -184,7 +215,7 @@ static enum pmuinfo_status read_through_engine(struct meter *meter, struct pmuin
 }
 
 enum pmuinfo_status meter_open(struct host *host, const struct engine_opts *opts,
-			       struct meter **out, struct pmuinfo_error *err)
+			       enum meter_rows rows, struct meter **out, struct pmuinfo_error *err)
 {
 	struct meter *meter = calloc(1, sizeof(*meter));
 	enum pmuinfo_status status;
@@ -192,6 +223,7 @@ enum pmuinfo_status meter_open(struct host *host, const struct engine_opts *opts
 	if (!meter)
 		return error_no_memory(err);
 	meter->host = host;
+	meter->rows = rows;
 	meter->opts = *opts;
 	meter->opts.requests = &meter->requests;
 	meter->counts_caller = counts_only_caller(opts->target);
@@ -288,7 +320,7 @@ static bool read_directly(const struct meter *meter, const struct direct_group *
 enum pmuinfo_status meter_read(struct meter *meter, struct tally *tallies,
 			       struct pmuinfo_error *err)
 {
-	size_t size = meter->requests.count * sizeof(*tallies);
+	size_t size = meter->n_rows * sizeof(*tallies);
 	enum pmuinfo_status status;
 	bool direct = meter->direct;
 
@@ -317,7 +349,12 @@ enum pmuinfo_status meter_reset(struct meter *meter, struct pmuinfo_error *err)
 	return PMUINFO_OK;
 }
 
-const char *meter_note(const struct meter *meter, size_t request)
+const char *meter_note(const struct meter *meter, size_t row)
 {
-	return meter->notes[request];
+	return meter->notes[row];
+}
+
+const char *const *meter_gaps(const struct meter *meter)
+{
+	return meter->has_gaps ? meter->gaps : NULL;
 }

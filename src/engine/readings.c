@@ -152,6 +152,7 @@ static void describe(const struct engine *engine, const struct site *site, size_
 		.tid = site->tid,
 		.cgroup = site->cgroup,
 		.total = counter->total,
+		.gap = counter->gap,
 	};
 	out->total.status = judge(engine, site, index, &out->note);
 	out->recent = reading_since(&out->total, &counter->marked);

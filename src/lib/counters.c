@@ -93,7 +93,8 @@ static enum pmuinfo_status set_up(struct pmuinfo_counters *counters,
 		status = catalog_resolve(counters->catalog, opts->events ?: DEFAULT_EVENTS,
 					 &counters->requests, err);
 	if (!status)
-		status = meter_open(&counters->host, &engine, &counters->meter, err);
+		status = meter_open(&counters->host, &engine, METER_BY_REQUEST, &counters->meter,
+				    err);
 	if (status)
 		return status;
 	counters->tallies = calloc(counters->requests.count, sizeof(*counters->tallies));

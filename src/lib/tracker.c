@@ -41,7 +41,7 @@ struct tracker {
 	struct host host;
 	struct target target;
 	struct meter *meter; /* NULL if nothing could be opened */
-	size_t n_requests;
+	size_t n_events;     /* a request has one for each core type, which is scaled by itself */
 	struct tally *now;
 	struct tally *before; /* at the start of our own rare work */
 	uint64_t now_ns;
@@ -66,10 +66,10 @@ static void publish(struct region_block *block, enum region_block_kind kind)
 	block->kind = kind;
 }
 
-static void set_verdict(struct tracker *tracker, size_t request, enum count_status status,
+static void set_verdict(struct tracker *tracker, size_t event, enum count_status status,
 			const char *note)
 {
-	struct region_verdict *verdict = &tracker->thread->verdicts[request];
+	struct region_verdict *verdict = &tracker->thread->verdicts[event];
 
 	verdict->status = status;
 	snprintf(verdict->note, sizeof(verdict->note), "%.*s", (int)sizeof(verdict->note) - 1,
@@ -99,13 +99,13 @@ static void open_meter(struct tracker *tracker, const struct requests *requests)
 	tracker->host.calls = &tracker->calls;
 	tracker->target = (struct target){ .kind = TARGET_TASKS, .no_inherit = true };
 	status = idset_add(&tracker->target.tids, gettid())
-			 ? meter_open(&tracker->host, &opts, &tracker->meter, &err)
+			 ? meter_open(&tracker->host, &opts, METER_BY_EVENT, &tracker->meter, &err)
 			 : error_no_memory(&err);
 	if (!status)
 		status = meter_read(tracker->meter, tracker->now, &err);
 	if (!status)
 		status = engine_enable(meter_engine(tracker->meter), &err);
-	for (size_t i = 0; i < requests->count; i++)
+	for (size_t i = 0; i < tracker->n_events; i++)
 		set_verdict(tracker, i,
 			    status ? engine_failure_status(&err) : tracker->now[i].status,
 			    status ? err.message : meter_note(tracker->meter, i));
@@ -118,19 +118,22 @@ static void open_meter(struct tracker *tracker, const struct requests *requests)
 struct tracker *tracker_new(struct region_area *area, const struct requests *requests)
 {
 	struct tracker *tracker = calloc(1, sizeof(*tracker));
-	struct region_thread *thread = region_area_append(
-		area, sizeof(*thread) + requests->count * sizeof(*thread->verdicts));
+	struct region_thread *thread;
+	size_t n_events = 0;
 
+	array_for_each(request, requests)
+		n_events += request->n_events;
+	thread = region_area_append(area, sizeof(*thread) + n_events * sizeof(*thread->verdicts));
 	if (tracker && thread)
-		tracker->now = calloc(2 * requests->count + 1, sizeof(*tracker->now));
+		tracker->now = calloc(2 * n_events + 1, sizeof(*tracker->now));
 	if (!tracker || !tracker->now) {
 		free(tracker);
 		return NULL;
 	}
 	tracker->area = area;
 	tracker->thread = thread;
-	tracker->n_requests = requests->count;
-	tracker->before = tracker->now + requests->count;
+	tracker->n_events = n_events;
+	tracker->before = tracker->now + n_events;
 	tracker->last_top = NO_PATH;
 	thread->pid = getpid();
 	thread->tid = gettid();
@@ -164,24 +167,31 @@ static uint64_t read_clock(struct tracker *tracker)
 	return tracker->area->keeps_time ? host_clock_ns(&tracker->host) : 0;
 }
 
+/* As when the program has closed our descriptors. */
+static void note_gaps(struct tracker *tracker, const char *const *gaps, const struct tally *tallies)
+{
+	for (size_t i = 0; i < tracker->n_events; i++)
+		if (gaps[i] && tallies[i].status >= tracker->thread->verdicts[i].status)
+			set_verdict(tracker, i, tallies[i].status, gaps[i]);
+}
+
 /* Inlined, as a return costs a misprediction after a system call on many kernels. */
 static inline __attribute__((always_inline)) void read_counters(struct tracker *tracker,
 								struct tally *out)
 {
+	const char *const *gaps;
+
 	if (!tracker->meter)
 		return;
 	meter_read(tracker->meter, out, NULL);
-	/* As when the program has closed our descriptors. */
-	for (size_t i = 0; i < tracker->n_requests; i++)
-		if (out[i].status >= COUNT_PARTIAL &&
-		    tracker->thread->verdicts[i].status < COUNT_PARTIAL &&
-		    out[i].running_ns == out[i].enabled_ns)
-			set_verdict(tracker, i, out[i].status, meter_note(tracker->meter, i));
+	gaps = meter_gaps(tracker->meter);
+	if (gaps)
+		note_gaps(tracker, gaps, out);
 }
 
 static struct mark *marks_at(const struct tracker *tracker, size_t depth)
 {
-	return tracker->marks + depth * (tracker->n_requests + 1);
+	return tracker->marks + depth * (tracker->n_events + 1);
 }
 
 static struct region_sum sum_of(const struct tally *tally)
@@ -208,7 +218,7 @@ static void forget_own_work(struct tracker *tracker)
 {
 	read_counters(tracker, tracker->now);
 	for (size_t depth = 0; depth < tracker->stack.count; depth++)
-		for (size_t i = 0; i < tracker->n_requests; i++)
+		for (size_t i = 0; i < tracker->n_events; i++)
 			add(&marks_at(tracker, depth)[i].begin,
 			    less(sum_of(&tracker->now[i]), sum_of(&tracker->before[i])));
 }
@@ -216,7 +226,7 @@ static void forget_own_work(struct tracker *tracker)
 /* For one more open region. */
 static bool make_room(struct tracker *tracker)
 {
-	size_t row_bytes = (tracker->n_requests + 1) * sizeof(struct mark);
+	size_t row_bytes = (tracker->n_events + 1) * sizeof(struct mark);
 	size_t depth = tracker->marks_depth ? tracker->marks_depth * 2 : 4;
 	struct mark *marks;
 
@@ -244,7 +254,7 @@ struct key {
 static uint32_t add_path(struct tracker *tracker, const struct key *key, size_t key_size)
 {
 	struct region_node *node = region_area_append(
-		tracker->area, sizeof(*node) + (tracker->n_requests + 1) * sizeof(*node->totals));
+		tracker->area, sizeof(*node) + (tracker->n_events + 1) * sizeof(*node->totals));
 
 	if (!node || !make_room(tracker) || !array_reserve(&tracker->paths, 1) ||
 	    intern_add(&tracker->keys, key, key_size) == INTERN_NONE)
@@ -301,7 +311,7 @@ static uint32_t find_path(struct tracker *tracker, const char *name)
 void tracker_begin(struct tracker *tracker, const char *name)
 {
 	uint32_t path = tracker->n_unrecorded ? NO_PATH : find_path(tracker, name);
-	size_t n = tracker->n_requests;
+	size_t n = tracker->n_events;
 	struct mark *marks;
 
 	if (path == NO_PATH) {
@@ -333,7 +343,7 @@ static bool add_spans(struct tracker *tracker)
 	publish(&spans->block, REGION_BLOCK_SPANS);
 	tracker->spans = spans;
 	tracker->spans_capacity = capacity;
-	memcpy(tracker->before, tracker->now, tracker->n_requests * sizeof(*tracker->now));
+	memcpy(tracker->before, tracker->now, tracker->n_events * sizeof(*tracker->now));
 	forget_own_work(tracker);
 	return true;
 }
@@ -355,7 +365,7 @@ static void keep_span(struct tracker *tracker, const struct region_node *node, u
 static void end_innermost(struct tracker *tracker, bool cut)
 {
 	struct region_node *node = tracker->paths.items[innermost(tracker)].node;
-	size_t depth = --tracker->stack.count, n = tracker->n_requests;
+	size_t depth = --tracker->stack.count, n = tracker->n_events;
 	const struct mark *marks = marks_at(tracker, depth);
 
 	for (size_t i = 0; i <= n; i++) {

@@ -12,7 +12,7 @@
 
 #define REGION_AREA_VARIABLE "PMUINFO_REGIONS"
 /* Change it with any of these structs: a library of another layout then records nothing. */
-#define REGION_AREA_MAGIC UINT64_C(0x3130474552554d50) /* "PMUREG01" */
+#define REGION_AREA_MAGIC UINT64_C(0x3230474552554d50) /* "PMUREG02" */
 #define REGION_AREA_BYTES (256 * MIB)
 
 #define REGION_MAX_NAME_BYTES 255
@@ -75,7 +75,7 @@ struct region_thread {
 	struct region_verdict {
 		uint32_t status; /* enum count_status, apart from multiplexing */
 		char note[156];
-	} verdicts[]; /* by request */
+	} verdicts[]; /* one for each of the area's events */
 };
 
 struct region_sum {
@@ -94,7 +94,7 @@ struct region_node {
 	uint64_t n_cut;	  /* of those ended: by an outer region's end, or the thread's */
 	uint64_t n_stray; /* ends that had no begin */
 	char name[REGION_MAX_NAME_BYTES + 1];
-	/* By request, then one more whose `raw` is the elapsed time in ns. */
+	/* By event, then one more whose `raw` is the elapsed time in ns. */
 	struct region_total {
 		struct region_sum inclusive;
 		struct region_sum self;

@@ -4,8 +4,12 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "analysis/region_rows.h"
+#include "base/text.h"
+#include "catalog/catalog.h"
 #include "fake/kernel.h"
 #include "lib/pmuinfo.h"
+#include "lib/tracker.h"
 
 /* Alder Lake's large cores have eight counters, and its small ones six. */
 #define SEVEN "r1c4,r2c4,r4c4,r8c4,r10c4,r20c4,r40c4"
@@ -14,9 +18,51 @@
 
 static struct fake_kernel *kernel;
 
+/* A tracker copies the table of calls, by whose address the fake kernel would find itself. */
+static int pass_open(struct host *host UNUSED, const struct perf_event_attr *attr,
+		     struct placement where, int group_fd)
+{
+	return fake_kernel_host(kernel)->calls->open(fake_kernel_host(kernel), attr, where,
+						     group_fd);
+}
+
+static ssize_t pass_read(struct host *host UNUSED, int fd, void *data, size_t size)
+{
+	return host_perf_read(fake_kernel_host(kernel), fd, data, size);
+}
+
+static int pass_ioctl(struct host *host UNUSED, int fd, unsigned long request,
+		      unsigned long argument)
+{
+	return host_perf_ioctl(fake_kernel_host(kernel), fd, request, argument);
+}
+
+static int pass_map(struct host *host UNUSED, int fd, size_t size_bytes, bool writable, void **out)
+{
+	return host_perf_map(fake_kernel_host(kernel), fd, size_bytes, writable, out);
+}
+
+static void pass_unmap(struct host *host UNUSED, void *mapping, size_t size_bytes)
+{
+	host_perf_unmap(fake_kernel_host(kernel), mapping, size_bytes);
+}
+
+static void pass_close(struct host *host UNUSED, int fd)
+{
+	host_perf_close(fake_kernel_host(kernel), fd);
+}
+
+static uint64_t pass_clock_ns(struct host *host UNUSED)
+{
+	return host_clock_ns(fake_kernel_host(kernel));
+}
+
 struct host host_native(const char *sysroot UNUSED)
 {
-	return *fake_kernel_host(kernel);
+	static const struct host_calls calls = { pass_open,  pass_read,	 pass_ioctl,   pass_map,
+						 pass_unmap, pass_close, pass_clock_ns };
+
+	return (struct host){ &calls, fake_kernel_host(kernel)->root };
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -94,12 +140,122 @@ static void note_is_of_the_time_since_the_reset(void **state UNUSED)
 	pmuinfo_counters_free(counters);
 }
 
+struct marked {
+	struct record_sink sink;
+	struct catalog *catalog;
+	struct requests requests;
+	struct region_area *area;
+	struct tracker *tracker;
+	struct counts counts; /* the events' inclusive rows */
+};
+
+static enum pmuinfo_status keep_row(struct record_sink *sink, const struct record *record,
+				    struct pmuinfo_error *err UNUSED)
+{
+	if (!record->count->self && !text_equal(record->count->event, REGION_CALLS))
+		assert_true(counts_add(&container_of(sink, struct marked, sink)->counts,
+				       record->count));
+	return PMUINFO_OK;
+}
+
+static struct marked begin_region(const char *events)
+{
+	struct marked marked = { .sink.put = keep_row, .area = calloc(1, REGION_AREA_BYTES) };
+
+	assert_int_equal(catalog_open(fake_kernel_host(kernel), NULL, &marked.catalog, NULL),
+			 PMUINFO_OK);
+	assert_int_equal(catalog_resolve(marked.catalog, events, &marked.requests, NULL),
+			 PMUINFO_OK);
+	assert_int_equal(region_area_init(marked.area, &marked.requests, false, NULL), PMUINFO_OK);
+	marked.tracker = tracker_new(marked.area, &marked.requests);
+	tracker_begin(marked.tracker, "work");
+	return marked;
+}
+
+static struct counts end_region(struct marked *marked)
+{
+	const struct region_rows_options options = { .requests = &marked->requests,
+						     .common = &(struct count){ 0 } };
+	struct strings notices = { 0 };
+	struct arena arena = { 0 };
+
+	tracker_end(marked->tracker, "work");
+	tracker_free(marked->tracker);
+	assert_int_equal(
+		region_rows_send(marked->area, &options, &marked->sink, &arena, &notices, NULL),
+		PMUINFO_OK);
+	assert_int_equal(notices.count, 0);
+	assert_int_equal(marked->counts.rows.count, marked->requests.count);
+	free(marked->area);
+	array_free(&marked->requests);
+	catalog_free(marked->catalog);
+	return marked->counts;
+}
+
+static void region_scales_each_core_type_by_itself(void **state UNUSED)
+{
+	struct marked marked;
+	struct counts counts;
+
+	boot("alder-lake");
+	fake_kernel_set_rate(kernel, "cpu_core", 0x1c4, 1000);
+	marked = begin_region(SEVEN ",task-clock");
+	run_ms(LARGE_CORE, 20);
+	run_ms(SMALL_CORE, 20);
+	counts = end_region(&marked);
+	assert_int_equal(counts.rows.items[0].status, COUNT_SCALED);
+	assert_int_equal(counts.rows.items[0].whole, 20000 * (1000 + FAKE_EVENTS_PER_US));
+	assert_int_equal(counts.rows.items[7].whole, 40 * NS_PER_MS);
+	counts_free(&counts);
+}
+
+static void region_keeps_the_core_type_that_can_count(void **state UNUSED)
+{
+	struct marked marked;
+	struct counts counts;
+
+	boot("alder-lake");
+	marked = begin_region("{" SEVEN "}");
+	run_ms(LARGE_CORE, 10);
+	counts = end_region(&marked);
+	assert_int_equal(counts.rows.items[0].status, COUNT_PARTIAL);
+	assert_int_equal(counts.rows.items[0].whole, 10000 * FAKE_EVENTS_PER_US);
+	counts_free(&counts);
+}
+
+static void failed_read_shows_although_events_took_turns(void **state UNUSED)
+{
+	struct marked marked;
+	struct counts counts;
+	size_t n_partial = 0;
+
+	boot("zen4");
+	marked = begin_region(SEVEN);
+	run_ms(0, 10);
+	tracker_end(marked.tracker, "work");
+	tracker_begin(marked.tracker, "work");
+	run_ms(0, 10);
+	fake_kernel_fail_call(kernel, 0, EBADF);
+	counts = end_region(&marked);
+	array_for_each(row, &counts.rows) {
+		if (count_is_partial_for(row, "counting stopped early"))
+			n_partial++;
+		else
+			assert_int_equal(row->whole, 20000 * FAKE_EVENTS_PER_US);
+	}
+	assert_true(n_partial > 0);
+	counts_free(&counts);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_teardown(group_that_fits_one_core_type_is_counted_there,
 					  shut_down),
 		cmocka_unit_test_teardown(note_is_of_the_time_since_the_reset, shut_down),
+		cmocka_unit_test_teardown(region_scales_each_core_type_by_itself, shut_down),
+		cmocka_unit_test_teardown(region_keeps_the_core_type_that_can_count, shut_down),
+		cmocka_unit_test_teardown(failed_read_shows_although_events_took_turns, shut_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
