@@ -51,6 +51,10 @@ void catalog_free(struct catalog *catalog);
 enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, struct requests *out,
 				    struct pmuinfo_error *err);
 
+/* The same for a text that must name exactly one request. */
+enum pmuinfo_status catalog_resolve_one(struct catalog *catalog, const char *text,
+					struct request *out, struct pmuinfo_error *err);
+
 /* NULL stands for what is not known. */
 struct catalog_cpu {
 	const char *id;	   /* GenuineIntel-6-55-4, or an Arm MIDR: 0x00000000410fd0c0 */

@@ -304,3 +304,18 @@ enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, s
 	array_free(&list.label_owners);
 	return status;
 }
+
+enum pmuinfo_status catalog_resolve_one(struct catalog *catalog, const char *text,
+					struct request *out, struct pmuinfo_error *err)
+{
+	struct requests found = { 0 };
+	enum pmuinfo_status status = catalog_resolve(catalog, text, &found, err);
+
+	if (!status && found.count != 1)
+		status = error_set(err, PMUINFO_ERR_INVALID, 0, "'%s' names %zu events, not one",
+				   text, found.count);
+	if (!status)
+		*out = found.items[0];
+	array_free(&found);
+	return status;
+}

@@ -168,27 +168,22 @@ enum pmuinfo_status pmuinfo_catalog_attribute(struct pmuinfo_catalog *catalog, s
 	return sized_export(info, &ours, sizeof(ours), SIZED_THROUGH(ours, is_default), err);
 }
 
-static enum pmuinfo_status resolve_one(struct pmuinfo_catalog *catalog, const char *name,
-				       struct request *out, struct pmuinfo_error *err)
+static enum pmuinfo_status find_request(struct pmuinfo_catalog *catalog, const char *name,
+					struct request *out, struct pmuinfo_error *err)
 {
 	uint32_t number = intern_find(&catalog->names, name, strlen(name));
-	struct requests found = { 0 };
 	enum pmuinfo_status status;
 
 	if (number != INTERN_NONE) {
 		*out = catalog->requests.items[number];
 		return PMUINFO_OK;
 	}
-	status = catalog_resolve(catalog->catalog, name, &found, err);
-	if (!status && found.count != 1)
-		status = error_set(err, PMUINFO_ERR_INVALID, 0, "'%s' names %zu events, not one",
-				   name, found.count);
+	status = catalog_resolve_one(catalog->catalog, name, out, err);
 	if (!status && (!array_reserve(&catalog->requests, 1) ||
 			intern_add_text(&catalog->names, name) == INTERN_NONE))
 		status = error_no_memory(err);
 	if (!status)
-		*out = catalog->requests.items[catalog->requests.count++] = found.items[0];
-	array_free(&found);
+		catalog->requests.items[catalog->requests.count++] = *out;
 	return status;
 }
 
@@ -197,7 +192,7 @@ enum pmuinfo_status pmuinfo_catalog_encode(struct pmuinfo_catalog *catalog, cons
 					   struct pmuinfo_error *err)
 {
 	struct request request;
-	enum pmuinfo_status status = resolve_one(catalog, text_or_empty(name), &request, err);
+	enum pmuinfo_status status = find_request(catalog, text_or_empty(name), &request, err);
 	struct pmuinfo_encoding ours;
 	const struct event *event;
 

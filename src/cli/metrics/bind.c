@@ -22,18 +22,11 @@ static bool is_on_other_core_type(const struct request *request, const char *pmu
 static enum pmuinfo_status resolve_one(struct catalog *catalog, const char *name,
 				       struct request *out, struct pmuinfo_error *err)
 {
-	struct requests found = { 0 };
-	enum pmuinfo_status status = catalog_resolve(catalog, name, &found, err);
+	enum pmuinfo_status status = catalog_resolve_one(catalog, name, out, err);
 
 	if (status && strstr(name, ",cpu="))
 		status = error_set(err, PMUINFO_ERR_UNSUPPORTED, 0,
 				   "'%s' uses perf's cpu= term, which is not supported", name);
-	if (!status && found.count != 1)
-		status = error_set(err, PMUINFO_ERR_INVALID, 0, "'%s' names %zu events, not one",
-				   name, found.count);
-	if (!status)
-		*out = found.items[0];
-	array_free(&found);
 	return status;
 }
 
