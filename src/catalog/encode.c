@@ -38,6 +38,8 @@ enum pmuinfo_status encode_field(struct draft *draft, const char *name, uint64_t
 	const struct layout_field *field = find_field(layout, name);
 	struct nearest nearest = { .wanted = name };
 
+	if (draft->unencoded)
+		return PMUINFO_OK;
 	if (draft->generic)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "the generic event %s has no field '%s'", draft->generic->name,

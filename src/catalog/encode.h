@@ -4,7 +4,7 @@
 
 #include "catalog/draft.h"
 
-/* Sets one field of the device's layout. */
+/* Sets one field of the device's layout. A draft that is unencoded has none to set. */
 enum pmuinfo_status encode_field(struct draft *draft, const char *name, uint64_t value,
 				 struct pmuinfo_error *err);
 

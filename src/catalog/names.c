@@ -160,45 +160,27 @@ static enum pmuinfo_status try_portable(struct resolver *resolver, const char *n
 	return status;
 }
 
-static enum pmuinfo_status is_portable_elsewhere(struct resolver *resolver, const char *base,
-						 bool *found)
-{
-	struct db *db = resolver->catalog->db;
-	const struct cpu_model *models;
-	size_t n_models = 0;
-	enum pmuinfo_status status = db_models(db, &models, &n_models, resolver->err);
-
-	*found = false;
-	for (size_t i = 0; !status && !*found && i < n_models; i++) {
-		const struct event_def *defs;
-		size_t count;
-
-		status =
-			db_events(db, &models[i], DB_EVENTS_PORTABLE, &defs, &count, resolver->err);
-		for (size_t j = 0; !status && j < count; j++)
-			*found = *found || text_equal_nocase(defs[j].name, base);
-	}
-	return status == PMUINFO_ERR_NOT_FOUND ? PMUINFO_OK : status;
-}
-
 /* A portable name with no event on this model is a gap, and not a typo. */
-static enum pmuinfo_status try_portable_gap(struct resolver *resolver, const char *base)
+static enum pmuinfo_status try_portable_gap(struct resolver *resolver, const char *name,
+					    const char *base)
 {
 	struct scope *scope = resolver->catalog->scope;
 	struct draft draft = draft_on(family_device(scope->hardware));
 	struct pmuinfo_error refusal = { 0 };
-	bool found = false;
+	const char *portable;
 	enum pmuinfo_status status =
-		strchr(base, '-') ? is_portable_elsewhere(resolver, base, &found) : PMUINFO_OK;
+		db_find_portable_name(resolver->catalog->db, base, &portable, resolver->err);
 
-	if (status || !found)
+	if (status || !portable)
 		return status;
 	error_fill(&refusal, PMUINFO_ERR_UNSUPPORTED, 0, "no event of %s is known to count %s",
 		   scope_name(scope), base);
 	error_hint(&refusal, "'pmuinfo list' shows the portable names that it has");
 	draft.unencoded = true;
 	status = draft_refuse(resolver->catalog, &draft, &refusal, resolver->err);
-	return status ? status : draft_add_family(resolver, &draft, NULL);
+	if (!status)
+		status = draft_add_family(resolver, &draft, NULL);
+	return status ? status : modify_all(resolver, name);
 }
 
 static struct family *family_of_libpfm(const struct scope *scope, const char *name,
@@ -298,7 +280,7 @@ static enum pmuinfo_status resolve_plain(struct resolver *resolver, const char *
 	if (!status && !resolver->drafts.count)
 		status = try_native(resolver, name);
 	if (!status && !resolver->drafts.count)
-		status = try_portable_gap(resolver, base);
+		status = try_portable_gap(resolver, name, base);
 	generic = generic_find_loosely(base);
 	if (!status && !resolver->drafts.count && generic) {
 		status = names_add_generic(resolver, generic, NULL);

@@ -3,6 +3,7 @@
 import csv
 import os
 import shlex
+import shutil
 import signal
 
 import support
@@ -80,6 +81,21 @@ class Values(SimulationTest):
         counts = self.simulate(",".join(names), STATIC_WORK)
         self.assertEqual({counts.row(name)["status"] for name in names}, {"simulated"})
         self.assertEqual(counts.value("l1d-accesses"), counts.value("loads") + counts.value("stores"))
+
+    def forget_this_cpu(self):
+        shutil.copytree(support.SOURCE / "pmu-db", self.dir / "data", copy_function=shutil.copyfile)
+        with open(support.SOURCE / "pmu-db/models.csv") as table:
+            names = [row["name"] for row in csv.DictReader(table)]
+        (self.dir / "data").chmod(0o755)
+        (self.dir / "data/analyses").chmod(0o755)
+        self.write("data/models.csv", "\n".join(["name", *names, ""]))
+        self.env["PMUINFO_DATADIR"] = self.dir / "data"
+
+    def test_portable_names_keep_their_modifiers_on_an_unknown_cpu(self):
+        self.forget_this_cpu()
+        counts = self.simulate("loads,stores:u,l1d-misses,l1d-misses:k", STATIC_WORK)
+        self.assertEqual([row["status"] for row in counts], 3 * ["simulated"] + ["unsupported"])
+        self.assertIn("unknown modifier 'bogus'", self.error("encode", "l1d-misses:bogus"))
 
     def test_metrics_over_simulated_counts_are_simulated(self):
         counts = self.stat("--simulate", "-M", "per_branch=instructions/branches", "--",

@@ -388,6 +388,23 @@ enum pmuinfo_status db_events(struct db *db, const struct cpu_model *model, enum
 	return status;
 }
 
+enum pmuinfo_status db_find_portable_name(struct db *db, const char *name, const char **out,
+					  struct pmuinfo_error *err)
+{
+	struct folder *folders[] = { &db->installed, &db->user };
+	enum pmuinfo_status status = PMUINFO_OK;
+
+	*out = NULL;
+	for (size_t i = 0; !status && i < ARRAY_SIZE(folders); i++) {
+		if (folders[i]->place.path)
+			status = need_shared(db, folders[i], DB_TABLE_PORTABLE, err);
+		array_for_each(row, &folders[i]->tables[DB_TABLE_PORTABLE].rows)
+			if (!status && !*out && text_equal_nocase(row->event.name, name))
+				*out = row->event.name;
+	}
+	return status;
+}
+
 enum pmuinfo_status db_metrics(struct db *db, const struct cpu_model *model,
 			       const struct metric_def **metrics, size_t *n_metrics,
 			       struct pmuinfo_error *err)

@@ -78,6 +78,10 @@ enum pmuinfo_status db_events(struct db *db, const struct cpu_model *model, enum
 			      const struct event_def **events, size_t *n_events,
 			      struct pmuinfo_error *err);
 
+/* A name as portable.csv spells it, whichever models its row is for; NULL if it has none. */
+enum pmuinfo_status db_find_portable_name(struct db *db, const char *name, const char **out,
+					  struct pmuinfo_error *err);
+
 /* A model's metrics, in the same order. */
 enum pmuinfo_status db_metrics(struct db *db, const struct cpu_model *model,
 			       const struct metric_def **metrics, size_t *n_metrics,
