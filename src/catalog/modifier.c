@@ -1,5 +1,7 @@
 #include "catalog/modifier.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "catalog/encode.h"
 
@@ -89,6 +91,18 @@ bool modifier_is_general(const char *text)
 	if (is_letters(text))
 		return !text_equal(text, "e");
 	return parse(text, &modifier) && (is_mode(text, &modifier) || is_setting(modifier.key));
+}
+
+bool modifier_all_general(const char *name)
+{
+	char text[CATALOG_MAX_NAME_BYTES];
+
+	for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {
+		snprintf(text, sizeof(text), "%.*s", (int)strcspn(colon + 1, ":"), colon + 1);
+		if (!modifier_is_general(text))
+			return false;
+	}
+	return true;
 }
 
 static enum pmuinfo_status set_precise(struct draft *draft, uint64_t level,

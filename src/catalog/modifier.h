@@ -19,4 +19,7 @@ enum pmuinfo_status modifier_apply_all(struct resolver *resolver, struct draft *
 /* Whether it is about how to count, as "u" is, and not part of the code, as "c=1" is. */
 bool modifier_is_general(const char *text);
 
+/* Whether that holds for each modifier of a name, such as "loads:u:period=9". */
+bool modifier_all_general(const char *name);
+
 #endif

@@ -177,6 +177,8 @@ static enum pmuinfo_status try_portable_gap(struct resolver *resolver, const cha
 		   scope_name(scope), base);
 	error_hint(&refusal, "'pmuinfo list' shows the portable names that it has");
 	draft.unencoded = true;
+	draft.event.portable_name = portable;
+	draft.event.portable_altered = !modifier_all_general(name);
 	status = draft_refuse(resolver->catalog, &draft, &refusal, resolver->err);
 	if (!status)
 		status = draft_add_family(resolver, &draft, NULL);

@@ -321,6 +321,8 @@ enum pmuinfo_status native_resolve_portable(struct resolver *resolver, struct fa
 	}
 	for (size_t i = first; !status && i < resolver->drafts.count; i++) {
 		resolver->drafts.items[i].leaf_name = def->name;
+		resolver->drafts.items[i].event.portable_name = def->name;
+		resolver->drafts.items[i].event.portable_altered = !modifier_all_general(name);
 		resolver->drafts.items[i].event.note =
 			encode_def_meaning(&resolver->catalog->arena, def);
 	}

@@ -90,8 +90,10 @@ static enum pmuinfo_status apply_term(struct resolver *resolver, struct draft *d
 	if (term->value && !number_parse_u64(term->value, &value))
 		return error_set(resolver->err, PMUINFO_ERR_INVALID, 0,
 				 "'%s' needs a number, not '%s'", term->key, term->value);
-	if (!is_general(term))
+	if (!is_general(term)) {
+		draft->event.portable_altered = draft->event.portable_name != NULL;
 		return encode_field(draft, term->key, value, resolver->err);
+	}
 	modifier = arena_printf(&resolver->scratch, "%s=%s", term->key, term->value);
 	return modifier ? modifier_apply(draft, modifier, resolver->err)
 			: error_no_memory(resolver->err);

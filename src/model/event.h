@@ -32,6 +32,9 @@ struct event {
 	bool most_precise; /* ":P": the highest precise_ip that opens */
 	struct event_constraint constraint;
 
+	const char *portable_name; /* "l1d-misses", if it was asked for by such a name; or NULL */
+	bool portable_altered;	   /* a threshold or another field was added to that name */
+
 	double scale;	  /* value = count * scale; 1 for most */
 	const char *unit; /* "ns", "Joules"; NULL for a plain count */
 	bool per_package; /* sysfs .per-pkg: one reading per package holds the whole count */

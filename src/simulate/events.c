@@ -1,7 +1,5 @@
 #include "simulate/events.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 
 #define COST(name) BIT(COST_##name)
@@ -61,15 +59,16 @@ static const struct {
 	{ "conditional-branches", COST(CONDITIONALS) },
 };
 
-static uint64_t find_costs(const struct request *request)
+static uint64_t find_costs(const struct event *event)
 {
-	const struct perf_event_attr *attr = &request->events[0].attr;
-	size_t length = strcspn(request->name, ":#");
+	const struct perf_event_attr *attr = &event->attr;
 
-	for (size_t i = 0; i < ARRAY_SIZE(portable_events); i++)
-		if (strncasecmp(request->name, portable_events[i].name, length) == 0 &&
-		    portable_events[i].name[length] == '\0')
+	for (size_t i = 0; event->portable_name && i < ARRAY_SIZE(portable_events); i++)
+		if (text_equal_nocase(event->portable_name, portable_events[i].name))
 			return portable_events[i].costs;
+	/* An absent PMU has no type yet, and 0 would pass for PERF_TYPE_HARDWARE. */
+	if (event->refusal)
+		return 0;
 	/* On a hybrid CPU the upper half of a generic event's config names the core type. */
 	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++)
 		if (attr->type == generic_events[i].type &&
@@ -90,10 +89,16 @@ static const char *why_not_simulated(const struct event *event)
 struct simulated_event simulated_event_find(const struct request *request)
 {
 	const struct event *event = &request->events[0];
-	uint64_t costs = find_costs(request);
+	uint64_t costs = find_costs(event);
 
 	if (!costs)
 		return (struct simulated_event){ .note = why_not_simulated(event) };
+	if (event->portable_altered)
+		return (struct simulated_event){
+			.note = "the simulator has no thresholds or filters"
+		};
+	if (event->attr.exclude_host)
+		return (struct simulated_event){ .note = "the simulator sees no guest" };
 	if (event->attr.exclude_user)
 		return (struct simulated_event){ .note = "the simulator sees only user mode" };
 	return (struct simulated_event){

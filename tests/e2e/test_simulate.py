@@ -97,6 +97,14 @@ class Values(SimulationTest):
         self.assertEqual([row["status"] for row in counts], 3 * ["simulated"] + ["unsupported"])
         self.assertIn("unknown modifier 'bogus'", self.error("encode", "l1d-misses:bogus"))
 
+    def test_the_event_decides_what_is_counted_and_not_its_label(self):
+        self.forget_this_cpu()
+        counts = self.simulate("loads,loads/name=x/,loads:c=4:i=1,loads/cmask=4/,"
+                               "cycles/name=stores/,instructions:G", STATIC_WORK)
+        self.assertEqual([row["status"] for row in counts], 2 * ["simulated"] + 4 * ["unsupported"])
+        self.assertEqual(counts.value("x"), counts.value("loads"))
+        self.assertIn("thresholds", counts.row("loads:c=4:i=1")["note"])
+
     def test_metrics_over_simulated_counts_are_simulated(self):
         counts = self.stat("--simulate", "-M", "per_branch=instructions/branches", "--",
                            STATIC_WORK, "loop", ROUNDS)

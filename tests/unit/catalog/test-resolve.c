@@ -120,6 +120,17 @@ static void every_spelling_gives_its_code(void **state)
 	}
 }
 
+static void an_event_knows_its_portable_name(void **state)
+{
+	struct fixture *fixture = open_on(state, "skylake-server", NULL);
+
+	assert_string_equal(only_event(fixture, "LOADS/name=x/u")->portable_name, "loads");
+	assert_null(only_event(fixture, "cycles/name=loads/")->portable_name);
+	assert_false(only_event(fixture, "loads:u:period=9")->portable_altered);
+	assert_true(only_event(fixture, "loads:u:c=4")->portable_altered);
+	assert_true(only_event(fixture, "cpu/loads,cmask=4/")->portable_altered);
+}
+
 static void amd_event_codes_pass_eight_bits(void **state)
 {
 	struct fixture *fixture = open_on(state, "zen4", NULL);
@@ -416,6 +427,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(every_spelling_gives_its_code),
+		TEST(an_event_knows_its_portable_name),
 		TEST(amd_event_codes_pass_eight_bits),
 		TEST(unit_masks_combine),
 		TEST(modifiers_set_the_attr),
