@@ -15,7 +15,12 @@ static enum pmuinfo_status set_field(struct draft *draft, const struct layout_fi
 				 "%s=%s is too large: %s takes up to %s", field->name,
 				 number_hex(value).text, draft->device->pmu.name,
 				 number_hex(layout_max(field)).text);
-	layout_set(field, &draft->code, value);
+	/* As in perf, config= and the fields beside it are joined, whichever comes first. */
+	layout_set(field, layout_is_word(field) ? &draft->given_words : &draft->given_fields,
+		   value);
+	layout_set(field, &draft->code,
+		   layout_get(field, &draft->given_words) |
+			   layout_get(field, &draft->given_fields));
 	return PMUINFO_OK;
 }
 
@@ -100,6 +105,8 @@ static enum pmuinfo_status encode_terms(struct catalog *catalog, struct draft *d
 				 sizeof(copy) - 1);
 	for (char *rest = copy; !status && rest;)
 		status = encode_term(catalog, draft, strsep(&rest, ","), err);
+	/* The user's terms are another list, and replace what this one set. */
+	draft->given_fields = draft->given_words = (struct catalog_code){ 0 };
 	return status;
 }
 

@@ -74,6 +74,11 @@ const struct layout_field *layout_find(const struct layout *layout, const char *
 	return NULL;
 }
 
+bool layout_is_word(const struct layout_field *field)
+{
+	return field == &words[field->word];
+}
+
 uint64_t layout_max(const struct layout_field *field)
 {
 	return UINT64_MAX >> (64 - __builtin_popcountll(field->mask));

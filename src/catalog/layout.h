@@ -26,6 +26,9 @@ bool layout_add(struct layout *layout, const char *name, const char *format);
 /* Ignores case, and knows config, config1 and config2 as fields of every layout. */
 const struct layout_field *layout_find(const struct layout *layout, const char *name);
 
+/* Whether it is config, config1 or config2. */
+bool layout_is_word(const struct layout_field *field);
+
 uint64_t layout_max(const struct layout_field *field);
 uint64_t layout_get(const struct layout_field *field, const struct catalog_code *code);
 /* The value is at most layout_max(). */

@@ -239,6 +239,11 @@ class Encode(Case):
         self.assertLessEqual({("skylake", "0x3f24"), ("zen4", "0x964"), ("neoverse-n1", "0x17")},
                              codes)
 
+    def test_a_rows_config_keeps_the_fields_before_it(self):
+        self.write("db/events.csv", 'name,terms\nmine,"cmask=1,inv,config=0x3c"\n')
+        self.assertEqual([row["config"] for row in self.rows("encode", *SKYLAKE, "mine", "mine:c=2")],
+                         ["0x180003c", "0x280003c"])
+
     def test_a_failure_leaves_the_old_file(self):
         self.write("codes.csv", "old")
         self.pmuinfo("encode", "-o", "codes.csv", "cycles", "cyles", status=2)
