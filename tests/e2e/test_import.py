@@ -170,6 +170,15 @@ class Models(ImportCase):
         result = self.run_import("--model", "zen4", "tree/x86/amdzen5", status=2)
         self.assertIn("no table for zen4", result.stderr)
 
+    def test_model_adopts_no_table_that_is_of_no_cpu(self):
+        self.write("tree/arch/test/test_soc/cpu/branch.json", table(event()))
+        self.write("tree/arch/common/common/tool.json", table(event()))
+        self.write("tree/common_armv8.json", '{"events": [{"name": "A", "code": 1}]}')
+        result = self.run_import("--model", "icx", "tree", status=2)
+        self.assertIn("no table for icelake-x", result.stderr)
+        self.assertEqual(self.models("--model", "neoverse-n1", "tree/common_armv8.json"),
+                         {"neoverse-n1": 1})
+
     def test_a_lone_file_needs_a_model(self):
         self.write("cache.json", table(event()))
         self.assertIn("--model", self.run_import("cache.json", status=2).stderr)
