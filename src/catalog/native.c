@@ -308,7 +308,7 @@ enum pmuinfo_status native_resolve_portable(struct resolver *resolver, struct fa
 	if (status || !def)
 		return status;
 	rest = name + strlen(base);
-	if (def->terms[0]) {
+	if (def->terms[0] || (def->flags & EVENT_DEF_UNUSABLE)) {
 		status = add_def(resolver, family, NULL, def, modifiers_of(rest));
 	} else {
 		native = arena_printf(&resolver->scratch, "%s%s", def->native, rest);

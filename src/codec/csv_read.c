@@ -234,6 +234,8 @@ static enum pmuinfo_status take_row(struct reader *reader)
 		error_hint(reader->err, "put a cell that holds the separator in double quotes");
 		return PMUINFO_ERR_FORMAT;
 	}
+	reader->row.all_cells = field(reader, 0);
+	reader->row.n_all_cells = n_filled;
 	reader->row.cut_short = reader->starts.count < reader->n_fields;
 	for (size_t column = 0; column < reader->n_columns; column++) {
 		size_t place = reader->places[column];

@@ -22,6 +22,8 @@ struct csv_row {
 	 * empty, NULL if the file has no such column. Lent for the call.
 	 */
 	const char *const *cells;
+	const char *all_cells; /* those of other columns too, each ended by a NUL */
+	size_t n_all_cells;
 	const char *file;
 	size_t line;	/* where the row starts, from 1 */
 	char separator; /* ';' often comes with decimal commas */

@@ -217,6 +217,25 @@ class Show(Case):
         error = self.pmuinfo("encode", "--model", "zen5", "b", status=2).stderr
         self.assertRegex(error, r"(?s)events.csv\D+3\b.*'skylak' is no CPU model.*mean 'skylake'")
 
+    def test_the_column_may_be_called_model(self):
+        self.write("db/events.csv", "name,model,terms\nmine,zen4,event=0x24\n")
+        self.assertEqual(self.rows("encode", "--model", "zen4", "mine")[0]["config"], "0x24")
+        self.assertIn("unknown event", self.error("encode", *SKYLAKE, "mine"))
+
+    def test_a_row_without_a_core_type_never_yields_to_another_event(self):
+        self.write("db/events.csv", "name,pmu,terms\nL2_RQSTS.MISS,,event=0x25\n"
+                                    "both,,event=1\nboth,cpu_atom,event=2\n")
+        self.write("db/portable.csv", "name,models,native\nl2-misses,adl,both\n")
+        for name in "L2_RQSTS.MISS", "l2-misses":
+            self.assertRegex(self.error("encode", "--model", "adl", name),
+                             r"\.csv needs a pmu for alderlake")
+        self.assertEqual([(row["pmu"], row["config"])
+                          for row in self.rows("encode", "--model", "adl", "both")],
+                         [("cpu_atom", "0x2")])
+        self.assertEqual({row["config"]
+                          for row in self.rows("encode", "--all-models", "L2_RQSTS.MISS")
+                          if row["model"] in ("skylake", "alderlake")}, {"0x25"})
+
     def test_a_wildcard_in_a_name_does_not_mean_every_model(self):
         self.write("db/events.csv", "name,models,terms\na,zen5 *,event=1\nb,zen*,event=2\n")
         error = self.pmuinfo("encode", "--model", "skylake", "b", status=2).stderr

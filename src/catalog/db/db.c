@@ -307,6 +307,52 @@ static enum pmuinfo_status follow_natives(struct db *db, struct loan *loan, stru
 	return status;
 }
 
+static bool is_users(const struct db_row *row)
+{
+	return text_equal(row->event.origin.source, DB_SOURCE_USER);
+}
+
+static bool has_typed_row(const struct db_rows *rows, const char *name)
+{
+	array_for_each(row, rows)
+		if (is_users(row) && text_after(row->event.pmu, "cpu_") &&
+		    text_equal_nocase(row->event.name, name))
+			return true;
+	return false;
+}
+
+/*
+ * A hybrid CPU has no "cpu". Were the user's row for it dropped, another source's event of that
+ * name would be counted, so each core type gets it as unusable.
+ */
+static enum pmuinfo_status refuse_typeless(struct loan *loan, struct db_rows *rows,
+					   struct pmuinfo_error *err)
+{
+	const struct cpu_model *model = loan->model;
+	size_t count = rows->count;
+
+	if (!model || cpu_model_pmu(model, "cpu") || !cpu_model_pmu(model, "cpu_core"))
+		return PMUINFO_OK;
+	for (size_t i = 0; i < count; i++) {
+		struct db_row row = rows->items[i];
+
+		if (!is_users(&row) || !text_equal(row.event.pmu, "cpu") ||
+		    has_typed_row(rows, row.event.name))
+			continue;
+		row.event.flags |= EVENT_DEF_UNUSABLE;
+		row.event.note = arena_printf(
+			&loan->arena,
+			"its row in %s needs a pmu for %s, such as cpu_core or cpu_atom",
+			row.event.origin.file, model->name);
+		for (size_t j = 0; j < model->n_pmus; j++) {
+			row.event.pmu = model->pmus[j].name;
+			if (model->pmus[j].core && !array_append(rows, row))
+				return error_no_memory(err);
+		}
+	}
+	return loan->arena.failed ? error_no_memory(err) : PMUINFO_OK;
+}
+
 enum rank {
 	RANK_USER,
 	RANK_VENDOR,
@@ -368,6 +414,8 @@ static enum pmuinfo_status lend(struct db *db, const struct cpu_model *model, en
 		status = gather(db, loan, table, !by_native, &rows, err);
 		if (!status && by_native)
 			status = follow_natives(db, loan, &rows, err);
+		if (!status && (table == DB_TABLE_EVENTS || table == DB_TABLE_PORTABLE))
+			status = refuse_typeless(loan, &rows, err);
 		if (!status)
 			status = keep_by_rank(loan, table, &rows, err);
 		array_free(&rows);

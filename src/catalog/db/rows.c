@@ -27,6 +27,7 @@ enum event_column {
 	EVENT_ORIGIN,
 	N_WRITTEN_EVENT_COLUMNS,
 	EVENT_MODELS = N_WRITTEN_EVENT_COLUMNS,
+	EVENT_MODEL,
 	EVENT_NATIVE,
 };
 
@@ -48,6 +49,7 @@ static const struct csv_column event_columns[] = {
 	[EVENT_VERSION] = { "version" },
 	[EVENT_ORIGIN] = { "origin" },
 	[EVENT_MODELS] = { "models" },
+	[EVENT_MODEL] = { "model" },
 	[EVENT_NATIVE] = { "native" },
 };
 
@@ -69,6 +71,7 @@ enum metric_column {
 	METRIC_ORIGIN,
 	N_WRITTEN_METRIC_COLUMNS,
 	METRIC_MODELS = N_WRITTEN_METRIC_COLUMNS,
+	METRIC_MODEL,
 };
 
 static const struct csv_column metric_columns[] = {
@@ -88,6 +91,7 @@ static const struct csv_column metric_columns[] = {
 	[METRIC_VERSION] = { "version" },
 	[METRIC_ORIGIN] = { "origin" },
 	[METRIC_MODELS] = { "models" },
+	[METRIC_MODEL] = { "model" },
 };
 
 /* By the number of the flag's bit. */
@@ -155,6 +159,11 @@ static bool answers_to(const struct cpu_model *model, const char *word)
 		if (text_equal_nocase(*family, word))
 			return true;
 	return cpu_model_has_name(model, word);
+}
+
+const char *db_models_cell(const char *const *cells)
+{
+	return text_is_empty(cells[0]) ? cells[1] : cells[0];
 }
 
 bool db_row_is_for(const char *models, const struct cpu_model *model)
@@ -230,7 +239,8 @@ static enum pmuinfo_status parse_counters(const char *cell, struct event_def *ev
 	return PMUINFO_OK;
 }
 
-/* Where files have semicolons, 1.000 and 1,000 are each 1 to some people and 1000 to others. */
+/* Where files have semicolons or tabs, 1.000 and 1,000 are each 1 to some people and 1000 to
+ * others. */
 static bool may_be_thousands(const char *number)
 {
 	size_t whole = strspn(number, TEXT_DIGITS);
@@ -250,7 +260,7 @@ static enum pmuinfo_status parse_scale(const struct csv_row *row, size_t column,
 		return PMUINFO_OK;
 	if (strlen(cell) >= sizeof(text))
 		return bad_cell(cell, "a scale", err);
-	if (row->separator == ';' && may_be_thousands(cell)) {
+	if (row->separator != ',' && may_be_thousands(cell)) {
 		error_fill(err, PMUINFO_ERR_FORMAT, 0,
 			   "the scale '%s' may be a fraction or thousands", cell);
 		error_hint(err, "leave the separator out of thousands, or add a 0 to a fraction");
@@ -258,7 +268,7 @@ static enum pmuinfo_status parse_scale(const struct csv_row *row, size_t column,
 	}
 	memcpy(text, cell, strlen(cell) + 1);
 	comma = strchr(text, ',');
-	if (comma && row->separator == ';')
+	if (comma && row->separator != ',')
 		*comma = '.';
 	/* A scale of 0 would turn every count into a 0 that looks measured. */
 	if (!number_parse_real(text, scale) || *scale == 0)
@@ -277,11 +287,13 @@ static bool is_term(const char *text)
 /* Without its quotes, event=0x24,umask=0x22 ends in the next column and counts something else. */
 static enum pmuinfo_status check_stray_terms(const struct csv_row *row, struct pmuinfo_error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(event_columns); i++) {
-		if (i == EVENT_TERMS || !is_term(text_or_empty(row->cells[i])))
+	const char *cell = row->all_cells;
+
+	for (size_t i = 0; i < row->n_all_cells; i++, cell += strlen(cell) + 1) {
+		if (cell == row->cells[EVENT_TERMS] || !is_term(cell))
 			continue;
-		error_fill(err, PMUINFO_ERR_FORMAT, 0, "the term '%.80s' is in the column '%s'",
-			   row->cells[i], event_columns[i].name);
+		error_fill(err, PMUINFO_ERR_FORMAT, 0,
+			   "the term '%.80s' is outside the column 'terms'", cell);
 		error_hint(err, "put all of an event's terms in one pair of double quotes");
 		return PMUINFO_ERR_FORMAT;
 	}
@@ -414,7 +426,8 @@ static enum pmuinfo_status add_row(void *context, const struct csv_row *row,
 		return error_no_memory(err);
 	if (text_is_empty(row->cells[0]))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row has no name");
-	out->models = db_keep(reader->arena, row->cells[metrics ? METRIC_MODELS : EVENT_MODELS]);
+	out->models = db_keep(reader->arena,
+			      db_models_cell(&row->cells[metrics ? METRIC_MODELS : EVENT_MODELS]));
 	status = check_models(out->models, reader->file.known, err);
 	if (!status)
 		status = metrics ? parse_metric(reader, row, &out->metric, err)
