@@ -24,6 +24,11 @@ struct draft {
 	bool unencoded;			     /* nothing is known of its absent PMU */
 	bool weak;
 
+	/* libpfm's code without the modifiers: several unit masks together have no leaf to tell it.
+	 */
+	struct catalog_code umasks_code;
+	bool has_umasks_code;
+
 	/* Those that modifiers asked for, and those that they ruled out. */
 	unsigned int modes_on, modes_off;
 };

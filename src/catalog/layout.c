@@ -123,30 +123,42 @@ static uint64_t unshared_bits(const struct layout *layout, unsigned int word)
 	return unshared;
 }
 
-static void add_term(struct buffer *out, size_t start, const char *name, uint64_t value)
+static void add_term(struct buffer *out, char before, const char *name, uint64_t value)
 {
-	if (out->length > start)
-		buffer_add_char(out, ',');
+	if (before)
+		buffer_add_char(out, before);
 	buffer_add_text(out, name);
 	buffer_add_char(out, '=');
 	buffer_add_text(out, number_hex(value).text);
+}
+
+void layout_spell_changes(const struct layout *layout, const struct catalog_code *base,
+			  const struct catalog_code *code, char separator, struct buffer *out)
+{
+	char before = '\0';
+
+	for (unsigned int word = 0; word < LAYOUT_N_WORDS; word++) {
+		uint64_t changed = word_of(code, word) ^ word_of(base, word);
+
+		if (changed && (changed & ~unshared_bits(layout, word))) {
+			add_term(out, before, words[word].name, word_of(code, word));
+			before = separator;
+			continue;
+		}
+		array_for_each(field, layout) {
+			if (field->word != word || !(changed & field->mask))
+				continue;
+			add_term(out, before, field->name, layout_get(field, code));
+			before = separator;
+		}
+	}
 }
 
 void layout_spell(const struct layout *layout, const struct catalog_code *code, struct buffer *out)
 {
 	size_t start = out->length;
 
-	for (unsigned int word = 0; word < LAYOUT_N_WORDS; word++) {
-		uint64_t value = word_of(code, word);
-
-		if (value && (value & ~unshared_bits(layout, word))) {
-			add_term(out, start, words[word].name, value);
-			continue;
-		}
-		array_for_each(field, layout)
-			if (field->word == word && (value & field->mask))
-				add_term(out, start, field->name, layout_get(field, code));
-	}
+	layout_spell_changes(layout, &(struct catalog_code){ 0 }, code, ',', out);
 	if (out->length == start)
-		add_term(out, start, words[0].name, 0);
+		add_term(out, '\0', words[0].name, 0);
 }

@@ -37,6 +37,10 @@ void layout_set(const struct layout_field *field, struct catalog_code *code, uin
 /* Adds perf's terms for the code: "event=0x24,umask=0x3f", or whole words where fields fail. */
 void layout_spell(const struct layout *layout, const struct catalog_code *code, struct buffer *out);
 
+/* The same, only for what differs from `base`. */
+void layout_spell_changes(const struct layout *layout, const struct catalog_code *base,
+			  const struct catalog_code *code, char separator, struct buffer *out);
+
 static inline bool layout_same_code(const struct catalog_code *a, const struct catalog_code *b)
 {
 	return a->config == b->config && a->config1 == b->config1 && a->config2 == b->config2;

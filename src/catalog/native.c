@@ -205,6 +205,11 @@ static enum pmuinfo_status encode_libpfm(struct resolver *resolver, const struct
 	draft->leaf_name = arena_strdup(arena, buffer_text(&name->leaf));
 	if (encoding.has_type)
 		draft->event.attr.type = encoding.type;
+	draft->umasks_code = draft->code;
+	draft->has_umasks_code = true;
+	if (name->text.length > name->leaf.length &&
+	    !libpfm_encode(pmu, buffer_text(&name->leaf), &encoding, NULL))
+		draft->umasks_code = encoding.code;
 	return modifier_apply_all(resolver, draft,
 				  name->ours.length ? buffer_text(&name->ours) : NULL);
 }

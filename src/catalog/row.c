@@ -238,6 +238,17 @@ static void fill_without_leaf(const struct catalog_row *row, const struct draft 
 		cells[CATALOG_UMASK_CODE] = cell_hex(layout_get(umask, &draft->code));
 }
 
+/* A field that a modifier replaced no longer has its source's number. */
+static void fill_if_replaced(const struct catalog_leaf *leaf, const struct draft *draft,
+			     const char *name, struct cell *cell)
+{
+	const struct layout_field *field = layout_find(&draft->device->family->layout, name);
+
+	if (field && leaf->encoded && !draft->generic &&
+	    layout_get(field, &draft->code) != layout_get(field, &leaf->code))
+		*cell = cell_hex(layout_get(field, &draft->code));
+}
+
 enum pmuinfo_status catalog_event_cells(struct catalog *catalog, const struct event *event,
 					struct cell cells[CATALOG_N_COLUMNS],
 					struct pmuinfo_error *err)
@@ -254,8 +265,12 @@ enum pmuinfo_status catalog_event_cells(struct catalog *catalog, const struct ev
 	if (status)
 		return status;
 	fill_names(&row, cells);
-	if (!row.leaf)
+	if (row.leaf) {
+		fill_if_replaced(row.leaf, draft, "event", &cells[CATALOG_CODE]);
+		fill_if_replaced(row.leaf, draft, "umask", &cells[CATALOG_UMASK_CODE]);
+	} else {
 		fill_without_leaf(&row, draft, cells);
+	}
 	/* One name has a row for each core type or box, which the kernel's names tell apart. */
 	if (!text_equal(event->pmu->name, row.pmu->kernel_name) &&
 	    (!draft->generic || scope_n_cores(draft->device->family->scope) > 1))
@@ -273,6 +288,14 @@ enum pmuinfo_status catalog_event_cells(struct catalog *catalog, const struct ev
 	}
 	fill_verdict(catalog, &row, event->note, catalog_event_check(catalog, event), cells);
 	return check_text(catalog, err);
+}
+
+bool catalog_event_is_overridden(const struct catalog *catalog, const struct event *event,
+				 const struct catalog_row *row)
+{
+	const struct draft *draft = row_draft_of(catalog, event);
+
+	return draft && spell_is_overridden(draft, row->leaf);
 }
 
 void catalog_event_terms(struct catalog *catalog, const struct event *event, struct buffer *out)

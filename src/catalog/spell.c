@@ -17,8 +17,10 @@ static const struct {
 	{ "pc", "pc" },	  { "eq", "eq" },    { "long", "long" },   { "rdpmc", "rdpmc" },
 };
 
-bool spell_flags(const struct layout *layout, const struct catalog_code *base,
-		 const struct catalog_code *code, struct buffer *out)
+/* Returns the code that the flags make of `base`. Only with `replace` do they change its own. */
+static struct catalog_code add_flags(const struct layout *layout, const struct catalog_code *base,
+				     const struct catalog_code *code, bool replace,
+				     struct buffer *out)
 {
 	const struct layout_field *latency = layout_find(layout, "ldlat");
 	struct catalog_code reached = *base;
@@ -27,7 +29,8 @@ bool spell_flags(const struct layout *layout, const struct catalog_code *base,
 		const struct layout_field *field = layout_find(layout, flags[i].field);
 		uint64_t value = field ? layout_get(field, code) : 0;
 
-		if (!value || layout_get(field, base))
+		if (!field || value == layout_get(field, base) ||
+		    (!replace && layout_get(field, base)))
 			continue;
 		layout_set(field, &reached, value);
 		buffer_printf(out, ":%s=%" PRIu64, flags[i].modifier, value);
@@ -38,7 +41,36 @@ bool spell_flags(const struct layout *layout, const struct catalog_code *base,
 		layout_set(latency, &reached, layout_get(latency, code));
 		buffer_printf(out, ":ldlat=%" PRIu64, layout_get(latency, code));
 	}
+	return reached;
+}
+
+bool spell_flags(const struct layout *layout, const struct catalog_code *base,
+		 const struct catalog_code *code, struct buffer *out)
+{
+	struct catalog_code reached = add_flags(layout, base, code, false, out);
+
 	return layout_same_code(&reached, code);
+}
+
+/* The code that the draft's name stands for without modifiers. */
+static const struct catalog_code *named_code(const struct draft *draft,
+					     const struct catalog_leaf *leaf)
+{
+	if (draft->generic || draft->unencoded)
+		return &draft->code;
+	if (leaf && leaf->encoded)
+		return &leaf->code;
+	return draft->has_umasks_code ? &draft->umasks_code : &draft->code;
+}
+
+bool spell_is_overridden(const struct draft *draft, const struct catalog_leaf *leaf)
+{
+	struct buffer unused = { 0 };
+	bool added = spell_flags(&draft->device->family->layout, named_code(draft, leaf),
+				 &draft->code, &unused);
+
+	buffer_free(&unused);
+	return !added;
 }
 
 static void add_letters(const struct draft *draft, struct buffer *out)
@@ -90,10 +122,15 @@ static void add_period(const struct draft *draft, char before, struct buffer *ou
 
 void spell_modifiers(const struct draft *draft, const struct catalog_leaf *leaf, struct buffer *out)
 {
+	const struct layout *layout = &draft->device->family->layout;
 	struct buffer all = { 0 };
+	struct catalog_code reached =
+		add_flags(layout, named_code(draft, leaf), &draft->code, true, &all);
 
-	if (leaf && leaf->encoded && !draft->generic)
-		spell_flags(&draft->device->family->layout, &leaf->code, &draft->code, &all);
+	if (!layout_same_code(&reached, &draft->code)) {
+		buffer_add_char(&all, ':');
+		layout_spell_changes(layout, &reached, &draft->code, ':', &all);
+	}
 	add_period(draft, ':', &all);
 	add_suffix(draft, &all);
 	if (all.length)

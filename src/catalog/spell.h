@@ -14,6 +14,9 @@ void spell_terms(const struct draft *draft, struct buffer *out);
 void spell_modifiers(const struct draft *draft, const struct catalog_leaf *leaf,
 		     struct buffer *out);
 
+/* Whether those replace a part of the leaf's code, rather than only add flags to it. */
+bool spell_is_overridden(const struct draft *draft, const struct catalog_leaf *leaf);
+
 /*
  * Adds ":c=1:i" for the flags and thresholds of `code` that are 0 in `base`. False if the two
  * differ in any other way.

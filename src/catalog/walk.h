@@ -189,6 +189,10 @@ const struct pmuinfo_error *catalog_event_check(struct catalog *catalog, const s
 enum pmuinfo_status catalog_event_row(struct catalog *catalog, const struct event *event,
 				      struct catalog_row *out, struct pmuinfo_error *err);
 
+/* Whether its modifiers replace a part of the code that its row has, as a second cmask does. */
+bool catalog_event_is_overridden(const struct catalog *catalog, const struct event *event,
+				 const struct catalog_row *row);
+
 /* Adds a core event's spelling by fields, "cpu/event=0x24,umask=0x3f/u"; nothing for others. */
 void catalog_event_terms(struct catalog *catalog, const struct event *event, struct buffer *out);
 

@@ -194,6 +194,19 @@ class Show(Case):
                      "type=4 config=0x3f24", "libpfm 4."):
             self.assertIn(part, text)
 
+    def test_a_replaced_field_shows_in_every_spelling(self):
+        need_x86_libpfm()
+        text = self.pmuinfo("show", *SKYLAKE, "CYCLE_ACTIVITY.STALLS_TOTAL:c=9").stdout
+        self.assertRegex(text, r"Vendor +CYCLE_ACTIVITY.STALLS_TOTAL:c=9\n")
+        self.assertNotIn("skl::", text)
+        for name, cells in [
+                ("CYCLE_ACTIVITY.STALLS_TOTAL:c=9", ["0x4", "c=9", "0x90004a3"]),
+                ("L2_RQSTS.MISS:u0x1:u", ["0x1", "umask=0x1:u", "0x124"]),
+                ("L2_RQSTS.MISS:config1=0x12", ["0x3f", "config1=0x12", "0x3f24"]),
+                ("FP_ARITH:SCALAR_DOUBLE:SCALAR_SINGLE:c=1", ["0x3", "c=1", "0x10003c7"])]:
+            [row] = self.rows("encode", *SKYLAKE, name)
+            self.assertEqual([row[key] for key in ("umask_code", "modifiers", "config")], cells)
+
     def test_an_event_lists_its_unit_masks_whether_or_not_it_has_a_default(self):
         need_x86_libpfm()
         self.assertRegex(self.pmuinfo("show", *SKYLAKE, "L2_RQSTS").stdout, r"PF_MISS +0x3824")

@@ -158,21 +158,31 @@ static void add_counters(struct show *show, const struct event *event)
 	array_free(&general);
 }
 
+/* Ends a spelling with the event's modifiers. */
+static void add_modified(struct show *show, const char *name, const struct cell *cells)
+{
+	if (cells[CATALOG_MODIFIERS].type == CELL_TEXT)
+		buffer_printf(&show->value, ":%s", cells[CATALOG_MODIFIERS].text);
+	add_fact(show, name);
+}
+
 static void add_spellings(struct show *show, const struct event *event,
 			  const struct catalog_row *row, const struct cell *cells, size_t n_boxes)
 {
 	const struct catalog_leaf *leaf = row->leaf;
-	const struct cell *modifiers = &cells[CATALOG_MODIFIERS], *perf = &cells[CATALOG_PERF];
+	const struct cell *perf = &cells[CATALOG_PERF];
 
-	if (leaf && leaf->def && !leaf->portable)
-		add_text_fact(show, "Vendor", leaf->def->name);
-	if (row->event && (leaf ? leaf->in_libpfm : cells[CATALOG_UMASK].type == CELL_TEXT)) {
+	if (leaf && leaf->def && !leaf->portable) {
+		buffer_add_text(&show->value, leaf->def->name);
+		add_modified(show, "Vendor", cells);
+	}
+	/* libpfm's modifiers cannot replace every field that a unit mask sets. */
+	if (row->event && (leaf ? leaf->in_libpfm : cells[CATALOG_UMASK].type == CELL_TEXT) &&
+	    !catalog_event_is_overridden(show->catalog, event, row)) {
 		buffer_printf(&show->value, "%s::%s", row->pmu->name, row->event->name);
 		if (cells[CATALOG_UMASK].type == CELL_TEXT)
 			buffer_printf(&show->value, ":%s", cells[CATALOG_UMASK].text);
-		if (modifiers->type == CELL_TEXT)
-			buffer_printf(&show->value, ":%s", modifiers->text);
-		add_fact(show, "libpfm");
+		add_modified(show, "libpfm", cells);
 	}
 	catalog_event_terms(show->catalog, event, &show->value);
 	if (perf->type == CELL_TEXT && text_equal(perf->text, buffer_text(&show->value)))
