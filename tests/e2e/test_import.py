@@ -298,6 +298,15 @@ class Catalog(ImportCase):
         self.assertEqual([row["name"] for row in self.stored("zen5")], ["b", "c"])
         self.assertEqual(self.imports(), [("amdzen5", "2")])
 
+    def test_an_import_whose_files_are_gone_is_an_error_until_mended(self):
+        lookup = "encode", "--model", "zen5", "ex_ret_brn"
+        for remedy in ["amdzen5"], ["--remove", "amdzen5"]:
+            shutil.rmtree(self.dir / "db/imports")
+            self.assertRegex(self.error(*lookup), r"(?s)import 'amdzen5'.*--remove amdzen5")
+            self.assertIn("import 'amdzen5'", self.run_import("--list").stderr)
+            self.pmuinfo("import", *remedy)
+            self.pmuinfo(*lookup)
+
     def test_removal_by_name_or_path(self):
         self.write("other/amdzen5/a.json", table(event()))
         self.run_import("other/amdzen5")

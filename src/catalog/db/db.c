@@ -261,6 +261,8 @@ static enum pmuinfo_status gather(struct db *db, struct loan *loan, enum db_tabl
 
 	if (!status && imports)
 		status = need_index(db, err);
+	for (size_t i = 0; !status && imports && i < db->index.count; i++)
+		status = db_import_check(db_user_dir(db), &db->index.items[i], err);
 	for (size_t age = 0; !status && imports && age < db->index.count; age++)
 		status = gather_own(loan, import_folder(db, age, &loan->arena), table, rows, err);
 	return status ?: gather_folder(db, loan, &db->installed, table, rows, err);

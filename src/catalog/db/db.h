@@ -4,7 +4,7 @@
  *
  * Nothing is read before it is asked for, or twice, and no model's imported tables are read for
  * another. All results are lent until db_free(). A table that is missing is empty, but for the
- * installed models.csv; a bad row is an error that names its file and line.
+ * installed models.csv and a whole import; a bad row is an error that names its file and line.
  */
 #ifndef PMUINFO_CATALOG_DB_DB_H
 #define PMUINFO_CATALOG_DB_DB_H

@@ -1,5 +1,9 @@
 #include "catalog/db/index.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/db/rows.h"
@@ -106,6 +110,22 @@ enum pmuinfo_status db_index_write(const char *user_dir, struct db_index *index,
 	status = outfile_commit(file, err);
 	outfile_free(file);
 	return status;
+}
+
+enum pmuinfo_status db_import_check(const char *user_dir, const struct db_import *import,
+				    struct pmuinfo_error *err)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/imports/%s", user_dir, import->folder);
+	/* An import of nothing has no folder. */
+	if ((!import->n_events && !import->n_metrics) || !access(path, X_OK))
+		return PMUINFO_OK;
+	error_fill(err, PMUINFO_ERR_FORMAT, errno, "cannot read the import '%s' in %s",
+		   import->name, path);
+	error_hint(err, "import %s again, or run 'pmuinfo import --remove %s'", import->path,
+		   import->name);
+	return PMUINFO_ERR_FORMAT;
 }
 
 void db_index_free(struct db_index *index)

@@ -34,6 +34,11 @@ enum pmuinfo_status db_index_read(const char *user_dir, struct db_index *index,
 				  struct pmuinfo_error *err);
 enum pmuinfo_status db_index_write(const char *user_dir, struct db_index *index,
 				   struct pmuinfo_error *err);
+
+/* Fails if the import's folder is gone: other sources' codes would pass for its own. */
+enum pmuinfo_status db_import_check(const char *user_dir, const struct db_import *import,
+				    struct pmuinfo_error *err);
+
 void db_index_free(struct db_index *index);
 
 #endif

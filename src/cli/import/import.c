@@ -250,7 +250,10 @@ static enum pmuinfo_status list_imports(struct db *db, struct output *output,
 			cell_text(import->path),     cell_text(import->options),
 			cell_text(import->models),
 		};
+		struct pmuinfo_error problem = { 0 };
 
+		if (db_import_check(db_user_dir(db), import, &problem))
+			message_warn("%s; %s", problem.message, problem.hint);
 		table_add_row(&table, cells);
 	}
 	if (!status)
