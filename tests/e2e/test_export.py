@@ -100,6 +100,13 @@ class PmuEvents(ExportTest):
         [entry] = self.export("--model", "skylake", "--format", "pmu-events", "MADE.UP").json()
         self.assertEqual({key: entry.get(key) for key in given}, given)
 
+    def test_a_pmu_that_no_unit_names_is_left_out(self):
+        self.write("db/events.csv", "name,pmu,terms\nmade-up-a,power,event=2\n"
+                                    "made-up-b,amd_l3,event=4\n")
+        result = self.export("--model", "zen5", "--format", "pmu-events", "made-up")
+        self.assertEqual([entry["Unit"] for entry in result.json()], ["L3PMC"])
+        self.assertIn("such as power", result.stderr)
+
     def test_a_scale_needs_no_unit(self):
         self.write("db/events.csv", "name,terms,scale\nmade-up,event=1,64\n")
         [entry] = self.export("--model", "zen5", "--format", "pmu-events", "made-up").json()

@@ -5,6 +5,7 @@
 #include "cli/message.h"
 #include "format/c/event_header.h"
 #include "format/pmuevents/writer.h"
+#include "format/vendor/convert.h"
 
 #define DEFAULT_PREFIX "pmu_events"
 
@@ -81,6 +82,19 @@ static bool is_native(const struct catalog_row *row)
 	       !row->leaf->portable && (!row->leaf->has_type || row->leaf->type >= PERF_TYPE_RAW);
 }
 
+static const char *table_pmu(const struct catalog_row *row)
+{
+	return row->pmu->kind == PMU_CORE && !text_after(kernel_name(row), "cpu_")
+		       ? "cpu"
+		       : kernel_name(row);
+}
+
+/* perf and import put "uncore_" before a unit that they do not know, such as power. */
+static bool has_unit(struct arena *arena, const char *pmu)
+{
+	return text_equal(convert_unit(arena, pmuevents_unit(pmu)), pmu);
+}
+
 static enum pmuinfo_status write_native(const struct catalog_row *row, struct json_writer *json,
 					struct pmuinfo_error *err)
 {
@@ -96,9 +110,7 @@ static enum pmuinfo_status write_native(const struct catalog_row *row, struct js
 	catalog_row_terms(row, &terms);
 	rows_add_source(&source, leaf);
 	def.name = name;
-	def.pmu = row->pmu->kind == PMU_CORE && !text_after(kernel_name(row), "cpu_")
-			  ? "cpu"
-			  : kernel_name(row);
+	def.pmu = table_pmu(row);
 	def.terms = buffer_text(&terms);
 	def.counters = leaf->constraint.general_mask;
 	def.fixed_counter = leaf->def ? leaf->def->fixed_counter : -1;
@@ -121,10 +133,16 @@ enum pmuinfo_status export_pmu_events(struct export_job *job, struct pmuinfo_err
 	struct json_writer json = { .stream = job->output.stream, .indent_depth = 2 };
 	enum pmuinfo_status status = PMUINFO_OK;
 	size_t n_left_out = 0;
+	struct arena arena = { 0 };
+	const char *unnamed = NULL;
 
 	array_for_each(row, &job->rows) {
 		if (status || !is_native(row))
 			continue;
+		if (!has_unit(&arena, table_pmu(row))) {
+			unnamed = table_pmu(row);
+			continue;
+		}
 		n_left_out += !row->leaf->encoded;
 		if (!row->leaf->encoded)
 			continue;
@@ -134,6 +152,12 @@ enum pmuinfo_status export_pmu_events(struct export_job *job, struct pmuinfo_err
 	}
 	if (job->n_written)
 		json_end_array(&json);
+	if (!status && arena.failed)
+		status = error_no_memory(err);
+	arena_free(&arena);
 	tell_left_out(n_left_out);
+	if (!status && unnamed)
+		message_note("left out the PMUs that Linux's tables cannot name, such as %s",
+			     unnamed);
 	return status;
 }

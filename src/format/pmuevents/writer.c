@@ -36,7 +36,7 @@ static const char *const units[][2] = {
 	{ "amd_umc", "UMCPMC" },
 };
 
-static const char *unit_of(const char *pmu)
+const char *pmuevents_unit(const char *pmu)
 {
 	const char *uncore = text_after(pmu, "uncore_");
 
@@ -99,7 +99,7 @@ enum pmuinfo_status pmuevents_write_event(struct json_writer *json, const struct
 
 	json_begin_object(json, NULL);
 	json_put_text(json, "EventName", event->name);
-	put_unless_empty(json, "Unit", unit_of(event->pmu));
+	put_unless_empty(json, "Unit", pmuevents_unit(event->pmu));
 	array_for_each(term, &terms) {
 		if (put_term(json, *term))
 			continue;
