@@ -1,10 +1,10 @@
 #include "simulate/simulation.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 
 #include "base/text.h"
+#include "host/folder.h"
 #include "simulate/events.h"
 #include "simulate/harvest.h"
 #include "simulate/launcher.h"
@@ -81,19 +81,12 @@ enum pmuinfo_status simulation_new(const char *const *command, const struct cach
 	return PMUINFO_OK;
 }
 
-static int remove_entry(const char *path, UNUSED const struct stat *info, UNUSED int type,
-			UNUSED struct FTW *position)
-{
-	remove(path);
-	return 0;
-}
-
 void simulation_free(struct simulation *simulation)
 {
 	if (!simulation)
 		return;
 	if (simulation->folder)
-		nftw(simulation->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+		folder_remove(simulation->folder);
 	array_free(&simulation->argv);
 	arena_free(&simulation->arena);
 	free(simulation);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -14,6 +13,7 @@
 #include "base/text.h"
 #include "catalog/db/models.h"
 #include "catalog/db/rows.h"
+#include "host/folder.h"
 #include "host/outfile.h"
 
 #define HASH_DIGITS 16
@@ -351,13 +351,6 @@ enum pmuinfo_status db_store_commit(struct db_store *store, struct pmuinfo_error
 	return status;
 }
 
-static int remove_entry(const char *path, const struct stat *info UNUSED, int type UNUSED,
-			struct FTW *place UNUSED)
-{
-	remove(path);
-	return 0;
-}
-
 /* Only a folder that is named as ours are: the user may keep other things there. */
 static bool is_unused(const struct db_store *store, const char *name)
 {
@@ -386,7 +379,7 @@ static void delete_unused(struct db_store *store)
 		path = arena_printf(&store->index.arena, "%s/%s", store->imports_dir,
 				    entry->d_name);
 		if (path)
-			nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+			folder_remove(path);
 	}
 	closedir(dir);
 }
