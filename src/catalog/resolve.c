@@ -48,9 +48,7 @@ static bool same_request(const struct request *request, const struct drafts *dra
 	if (request->n_events != drafts->count)
 		return false;
 	for (size_t i = 0; i < drafts->count; i++)
-		if (!event_same_encoding(&request->events[i], &drafts->items[i].event) ||
-		    !text_equal(request->events[i].portable_name,
-				drafts->items[i].event.portable_name))
+		if (!event_same_encoding(&request->events[i], &drafts->items[i].event))
 			return false;
 	return true;
 }

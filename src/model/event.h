@@ -71,7 +71,7 @@ static inline bool request_is_duration(const struct request *request)
 	       request->events->attr.config == TOOL_DURATION_TIME;
 }
 
-/* True if both count the same thing on the same PMU, whatever their names. */
+/* True if both count the same thing on the same PMU, whatever their labels. */
 bool event_same_encoding(const struct event *a, const struct event *b);
 
 /* The kernel's timer fires no more often, whatever period a clock is sampled at. */

@@ -135,6 +135,15 @@ static void an_event_knows_its_portable_name(void **state)
 	assert_true(only_event(fixture, "cpu/loads,cmask=4/")->portable_altered);
 }
 
+static void portable_names_with_one_code_are_two_events(void **state)
+{
+	struct fixture *fixture = open_on(state, "zen4", "neoverse-n1");
+	const struct request *requests = resolve(fixture, "llc-misses,llc-read-misses");
+
+	assert_int_equal(requests[0].events->attr.config, requests[1].events->attr.config);
+	assert_false(event_same_encoding(requests[0].events, requests[1].events));
+}
+
 static void amd_event_codes_pass_eight_bits(void **state)
 {
 	struct fixture *fixture = open_on(state, "zen4", NULL);
@@ -432,6 +441,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(every_spelling_gives_its_code),
 		TEST(an_event_knows_its_portable_name),
+		TEST(portable_names_with_one_code_are_two_events),
 		TEST(amd_event_codes_pass_eight_bits),
 		TEST(unit_masks_combine),
 		TEST(modifiers_set_the_attr),
