@@ -216,6 +216,11 @@ class Results(Comparing):
         self.assertIn("the files have more warnings", text)
         self.assertIn("a single run has no known spread", text)
 
+    def test_a_limit_that_reads_as_a_budget_is_refused(self):
+        files = self.saved("a.csv", [100, 100]), self.saved("b.csv", [900, 900])
+        result = self.compare("--results", *files, "--fail-if", "instructions<5%", status=2)
+        self.assertRegex(result.stderr, "'instructions>5%'.*'instructions<-5%'")
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

@@ -19,7 +19,7 @@ static bool parse_percent(char *text, double *out)
 	return number_parse_real(text_trim(*text == '+' ? text + 1 : text), out);
 }
 
-/* Takes a copy of the rule's text apart. The limit of a fall may come with or without its minus. */
+/* Takes a copy of the rule's text apart. */
 static bool split_rule(struct gate_rule *rule, char *copy)
 {
 	char *sign = strpbrk(copy, "<>");
@@ -28,10 +28,24 @@ static bool split_rule(struct gate_rule *rule, char *copy)
 	if (!sign || !parse_percent(sign + 1, &percent))
 		return false;
 	rule->direction = *sign == '>' ? 1 : -1;
-	rule->limit_percent = fabs(percent);
+	rule->limit_percent = rule->direction * percent;
 	*sign = '\0';
 	rule->name = text_trim(copy);
 	return *rule->name && (percent >= 0 || rule->direction < 0);
+}
+
+/* 'wall-time<5%' reads as a budget, and as a rule it would forbid only a fall. */
+static enum pmuinfo_status refuse_unsigned_fall(const struct gate_rule *rule,
+						struct pmuinfo_error *err)
+{
+	double percent = -rule->limit_percent;
+
+	error_fill(err, PMUINFO_ERR_INVALID, 0, "--fail-if '%s' could mean a rise or a fall",
+		   rule->text);
+	error_hint(err,
+		   "write '%s>%g%%' to fail on a greater rise, or '%s<-%g%%' on a greater fall",
+		   rule->name, percent, rule->name, percent);
+	return PMUINFO_ERR_INVALID;
 }
 
 static enum pmuinfo_status parse_rule(struct gate_rule *rule, const char *text, struct arena *arena,
@@ -43,7 +57,7 @@ static enum pmuinfo_status parse_rule(struct gate_rule *rule, const char *text, 
 		return error_no_memory(err);
 	rule->text = text;
 	if (split_rule(rule, copy))
-		return PMUINFO_OK;
+		return rule->limit_percent < 0 ? refuse_unsigned_fall(rule, err) : PMUINFO_OK;
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "--fail-if cannot read '%s'", text);
 	error_hint(err, "write 'instructions>2%%' for a rise or 'ipc<-2%%' for a fall, in quotes");
 	return PMUINFO_ERR_INVALID;
