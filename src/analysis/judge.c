@@ -5,6 +5,7 @@
 #include "analysis/count_text.h"
 #include "analysis/statistics.h"
 #include "base/text.h"
+#include "render/comparison_words.h"
 
 static bool summarise(struct run_series *series)
 {
@@ -76,7 +77,8 @@ static void note_unlike_series(struct comparison *comparison, const struct measu
 				base->simulated ? first : name, base->simulated ? name : first);
 	else if (base->status != other->status)
 		comparison_note(comparison, "the status of %s differs: %s in '%s', %s in '%s'",
-				measure->event, count_status_name(base->status), first,
+				measure_label(measure, &comparison->arena),
+				count_status_name(base->status), first,
 				count_status_name(other->status), name);
 	else if (base->simulated && !text_equal(base->note, other->note))
 		comparison_note(comparison,

@@ -60,18 +60,42 @@ enum pmuinfo_status comparison_add_candidate(struct comparison *comparison, cons
 	return check_size(comparison, err);
 }
 
-static struct measure *find_measure(struct comparison *comparison, const struct count *row)
+static void make_key(struct buffer *key, const struct count *row, const char *pmu)
 {
-	struct buffer *key = &comparison->key;
-	struct measure *measure;
-	uint32_t number;
-
 	buffer_set_length(key, 0);
 	buffer_add(key, (char[]){ (char)row->kind, (char)row->self }, 2);
 	buffer_add(key, row->event, strlen(row->event) + 1);
 	buffer_add_text(key, text_or_empty(row->cgroup));
 	buffer_add_char(key, '\0');
 	buffer_add_text(key, text_or_empty(row->region));
+	buffer_add_char(key, '\0');
+	buffer_add_text(key, text_or_empty(pmu));
+}
+
+bool comparison_has_total_of(struct comparison *comparison, size_t candidate,
+			     const struct count *row)
+{
+	struct buffer *key = &comparison->key;
+	const struct measure *total;
+	uint32_t number;
+
+	if (text_is_empty(row->pmu))
+		return false;
+	make_key(key, row, NULL);
+	number = key->failed ? INTERN_NONE : intern_find(&comparison->keys, key->data, key->length);
+	if (number >= comparison->measures.count)
+		return false;
+	total = &comparison->measures.items[number];
+	return candidate < total->series.count && total->series.items[candidate].has_rows;
+}
+
+static struct measure *find_measure(struct comparison *comparison, const struct count *row)
+{
+	struct buffer *key = &comparison->key;
+	struct measure *measure;
+	uint32_t number;
+
+	make_key(key, row, row->pmu);
 	number = key->failed ? INTERN_NONE : intern_add(&comparison->keys, key->data, key->length);
 	if (number < comparison->measures.count)
 		return &comparison->measures.items[number];
@@ -80,6 +104,7 @@ static struct measure *find_measure(struct comparison *comparison, const struct 
 		*measure = (struct measure){
 			.event = arena_strdup(&comparison->arena, row->event),
 			.kind = row->kind,
+			.pmu = arena_strdup(&comparison->arena, text_or_null(row->pmu)),
 			.cgroup = arena_strdup(&comparison->arena, row->cgroup),
 			.region = arena_strdup(&comparison->arena, row->region),
 			.self = row->self,
@@ -122,7 +147,6 @@ static void describe_series(struct run_series *series, const struct count *row, 
 	series->unit = arena_strdup(arena, row->unit);
 	series->note = arena_strdup(arena, row->note);
 	series->hint = arena_strdup(arena, row->hint);
-	series->pmu = arena_strdup(arena, row->pmu);
 }
 
 enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candidate,
@@ -133,8 +157,6 @@ enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candida
 
 	if (!series)
 		return error_no_memory(err);
-	if (series->has_rows && row->pmu && !text_equal(row->pmu, series->pmu))
-		return PMUINFO_OK;
 	describe_series(series, row, &comparison->arena);
 	if (row->runs && !row->run)
 		series->summary = summary_of_mean(isnan(value) ? 0 : row->runs, value, row->stddev);

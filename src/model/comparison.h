@@ -58,7 +58,6 @@ struct run_series {
 	enum count_status status; /* the worst of the runs that had a value, if any had */
 	bool simulated;
 	const char *unit, *note, *hint;
-	const char *pmu; /* of its first row; rows of other PMUs are parts of that */
 
 	/* comparison_judge() sets these, but for the summary of a saved mean. */
 	struct run_summary summary;
@@ -72,6 +71,7 @@ struct run_series {
 struct measure {
 	const char *event;
 	enum count_kind kind;
+	const char *pmu; /* the core type of a value that has no total; else NULL */
 	const char *cgroup;
 	const char *region;
 	bool self;
@@ -110,6 +110,10 @@ enum pmuinfo_status comparison_add_candidate(struct comparison *comparison, cons
 /* Adds a total: the next run's, or the mean of several, which serves if no runs come. */
 enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candidate,
 				   const struct count *row, struct pmuinfo_error *err);
+
+/* True for one PMU's share of a total that the command has already. It is not to be added. */
+bool comparison_has_total_of(struct comparison *comparison, size_t candidate,
+			     const struct count *row);
 
 /* Creates the row's series if need be. Lent until the next addition; NULL if out of memory. */
 struct run_series *comparison_series(struct comparison *comparison, size_t candidate,

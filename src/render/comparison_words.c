@@ -30,7 +30,8 @@ const char *measure_label(const struct measure *measure, struct arena *arena)
 		name = "wall time";
 	else if (text_equal(name, MEASURE_PEAK_MEMORY))
 		name = "peak memory";
-	return words_printf(arena, "%s%s%s%s%s%s", name, measure->cgroup ? " of " : "",
+	return words_printf(arena, "%s%s%s%s%s%s%s%s", name, measure->pmu ? " on " : "",
+			    text_or_empty(measure->pmu), measure->cgroup ? " of " : "",
 			    text_or_empty(measure->cgroup), measure->region ? " in " : "",
 			    text_or_empty(measure->region), measure->self ? " (self)" : "");
 }

@@ -93,7 +93,7 @@ static void add_runs(struct loader *loader, const char *command, const struct me
 		       cell_text(series->unit), cell_text(count_status_name(series->status)),
 		       n_runs ? cell_uint(i + 1) : cell_empty(), cell_text(measure->cgroup),
 		       cell_text(measure->region), cell_text(measure->self ? "self" : NULL),
-		       cell_text(series->note), cell_id(loader->file));
+		       cell_text(series->note), cell_id(loader->file), cell_text(measure->pmu));
 }
 
 static void take_comparison(struct loader *loader, const struct comparison *comparison)

@@ -102,7 +102,7 @@ const struct schema_table schema_tables[] = {
 		"comparison",
 		"Each run of compare; a saved mean has no run",
 		"(command TEXT, event TEXT, value REAL, unit TEXT, status TEXT, run INT, "
-		"cgroup TEXT, region TEXT, part TEXT, note TEXT, file_id INT)",
+		"cgroup TEXT, region TEXT, part TEXT, note TEXT, file_id INT, pmu TEXT)",
 	},
 	[TABLE_HEAP] = {
 		"heap",

@@ -221,6 +221,30 @@ class Results(Comparing):
         result = self.compare("--results", *files, "--fail-if", "instructions<5%", status=2)
         self.assertRegex(result.stderr, "'instructions>5%'.*'instructions<-5%'")
 
+    def test_each_core_type_of_a_metric_is_compared(self):
+        for name, atom in ("a.csv", 10), ("b.csv", 15):
+            self.write(name, "event,kind,pmu,value,status,run\n" + "".join(
+                f"cycles,event,,9,counted,{run}\ncycles,event,cpu_core,4,counted,{run}\n"
+                f"bound,metric,cpu_core,30,counted,{run}\nbound,metric,cpu_atom,{atom},counted,{run}\n"
+                for run in (1, 2)))
+        self.compare("--results", "a.csv", "b.csv", "--fail-if", "bound on cpu_core>2%", "-o", "ab.csv")
+        rows = self.rows("--results", "ab.csv", "--fail-if", "bound>2%", status=1).where(position=2)
+        self.assertEqual([(row["event"], row["pmu"], row["value"], row["gate"]) for row in rows],
+                         [("cycles", "", "9", ""), ("bound", "cpu_core", "30", "passed"),
+                          ("bound", "cpu_atom", "15", "failed")])
+        support.need_analyze()
+        rows = self.pmuinfo("query", "--format=csv", "select distinct pmu from comparison where value = 15",
+                            "ab.csv").csv()
+        self.assertEqual(rows, [{"pmu": "cpu_atom"}])
+
+    def test_a_hybrid_machine_has_a_gate_for_each_core_type(self):
+        text = self.command(support.BUILD / "tests/fake/pmuinfo-fake", "compare", "-r", 2, "--topdown",
+                            "--fail-if", "backend-bound>2%", "true", "true",
+                            env={"FAKE_MACHINE": "alder-lake"}).stdout
+        for pmu in "cpu_core", "cpu_atom":
+            self.assertIn(f"backend-bound on {pmu}", text)
+            self.assertIn(f"passed: on {pmu}, B changed", text)
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

@@ -103,15 +103,33 @@ bool gate_rule_names(const struct gate_rule *rule, const char *event)
 	       (text_equal(event, COUNT_DURATION) && same_name(rule->name, "wall-time"));
 }
 
-static struct measure *find_measure(const struct gate_rule *rule,
-				    const struct comparison *comparison, struct arena *arena)
+static bool is_label(const struct gate_rule *rule, const struct measure *measure,
+		     struct arena *arena)
+{
+	if (measure->region || measure->cgroup || measure->pmu)
+		return same_name(rule->name, measure_label(measure, arena));
+	return gate_rule_names(rule, measure->event);
+}
+
+/* A rule that names no core type is for each of them. */
+static bool covers(const struct gate_rule *rule, const struct measure *measure)
+{
+	struct measure any_type = *measure;
+	struct arena arena = { 0 };
+	bool covered;
+
+	any_type.pmu = NULL;
+	covered = is_label(rule, &any_type, &arena) || is_label(rule, measure, &arena);
+	arena_free(&arena);
+	return covered;
+}
+
+static bool covers_any(const struct gate_rule *rule, const struct comparison *comparison)
 {
 	array_for_each(measure, &comparison->measures)
-		if (measure->region || measure->cgroup
-			    ? same_name(rule->name, measure_label(measure, arena))
-			    : gate_rule_names(rule, measure->event))
-			return measure;
-	return NULL;
+		if (covers(rule, measure))
+			return true;
+	return false;
 }
 
 enum pmuinfo_status gates_check_names(const struct gate_rules *rules,
@@ -123,7 +141,7 @@ enum pmuinfo_status gates_check_names(const struct gate_rules *rules,
 	struct arena arena = { 0 };
 
 	array_for_each(rule, rules)
-		if (!status && !find_measure(rule, comparison, &arena))
+		if (!status && !covers_any(rule, comparison))
 			status = error_set(err, PMUINFO_ERR_INVALID, 0,
 					   "--fail-if names '%s', which is not measured",
 					   rule->name);
@@ -191,24 +209,39 @@ static struct gate judge(const struct gate_rule *rule, const struct measure *mea
 	return gate;
 }
 
-enum gate_outcome gates_apply(const struct gate_rules *rules, struct comparison *comparison)
+static enum gate_outcome apply_rule(const struct gate_rule *rule, struct measure *measure,
+				    struct comparison *comparison)
 {
 	struct arena *arena = &comparison->arena;
 	enum gate_outcome worst = GATE_NONE;
 
+	for (size_t i = 1; i < measure->series.count; i++) {
+		struct gate gate = judge(rule, measure, i, arena);
+		struct run_series *series = &measure->series.items[i];
+
+		gate.rule = arena_strdup(arena, gate.rule);
+		if (measure->pmu && gate.reason)
+			gate.reason = arena_printf(arena, "on %s, %s", measure->pmu, gate.reason);
+		arena->failed |= !array_append(&comparison->gates, gate);
+		series->gate = MAX(series->gate, gate.outcome);
+		worst = MAX(worst, gate.outcome);
+	}
+	return worst;
+}
+
+enum gate_outcome gates_apply(const struct gate_rules *rules, struct comparison *comparison)
+{
+	enum gate_outcome worst = GATE_NONE;
+
 	array_for_each(rule, rules) {
-		struct measure *measure = find_measure(rule, comparison, arena);
+		array_for_each(measure, &comparison->measures) {
+			enum gate_outcome outcome = covers(rule, measure)
+							    ? apply_rule(rule, measure, comparison)
+							    : GATE_NONE;
 
-		for (size_t i = 1; measure && i < measure->series.count; i++) {
-			struct gate gate = judge(rule, measure, i, arena);
-			struct run_series *series = &measure->series.items[i];
-
-			gate.rule = arena_strdup(arena, gate.rule);
-			arena->failed |= !array_append(&comparison->gates, gate);
-			series->gate = MAX(series->gate, gate.outcome);
-			worst = MAX(worst, gate.outcome);
+			worst = MAX(worst, outcome);
 		}
-		if (!measure)
+		if (!covers_any(rule, comparison))
 			worst = GATE_UNDECIDED;
 	}
 	return worst;

@@ -35,6 +35,8 @@ static enum pmuinfo_status collect_row(struct collector *collector, const struct
 		error_hint(err, "merge them with 'pmuinfo report -o FILE.csv'");
 		return PMUINFO_ERR_INVALID;
 	}
+	if (comparison_has_total_of(collector->comparison, collector->index, row))
+		return PMUINFO_OK;
 	return comparison_add(collector->comparison, collector->index, row, err);
 }
 

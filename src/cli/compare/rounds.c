@@ -40,6 +40,8 @@ static enum pmuinfo_status collect(struct record_sink *sink, const struct record
 	/* Wall time is there whether or not it was named. */
 	if (record->kind != RECORD_COUNT || text_equal(record->count->event, COUNT_DURATION))
 		return PMUINFO_OK;
+	if (comparison_has_total_of(contest->comparison, contest->current, record->count))
+		return PMUINFO_OK;
 	return comparison_add(contest->comparison, contest->current, record->count, err);
 }
 

@@ -36,6 +36,7 @@ enum comparison_column {
 	COL_HOST,
 	COL_MODEL,
 	COL_NOTE,
+	COL_PMU,
 	COMPARISON_N_COLUMNS,
 };
 

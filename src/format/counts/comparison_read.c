@@ -111,6 +111,7 @@ static enum pmuinfo_status parse_row(struct reader *reader, const char *const *c
 		.real = NAN,
 		.stddev = NAN,
 		.unit = text_or_null(cells[COL_UNIT]),
+		.pmu = text_or_null(cells[COL_PMU]),
 		.cgroup = text_or_null(cells[COL_CGROUP]),
 		.region = text_or_null(cells[COL_REGION]),
 		.self = !text_is_empty(cells[COL_PART]),
@@ -162,7 +163,7 @@ static enum pmuinfo_status on_csv_row(void *context, const struct csv_row *row,
 
 	if (row->cut_short && row->unterminated)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the file ends within a row");
-	if (row->unterminated && !row->cells[COL_NOTE])
+	if (row->unterminated && (!row->cells[COL_NOTE] || !text_is_empty(row->cells[COL_PMU])))
 		comparison_note(reader->comparison,
 				"line %zu has no ending, so it may have been cut short", row->line);
 	reader->spelling.rewritten = row->separator != ',';

@@ -34,6 +34,7 @@ const struct column comparison_columns[COMPARISON_N_COLUMNS] = {
 	[COL_HOST] = { "host" },
 	[COL_MODEL] = { "model" },
 	[COL_NOTE] = { "note" },
+	[COL_PMU] = { "pmu" },
 };
 
 static enum pmuinfo_status pick_columns(struct table_layout *layout, const char *columns,
@@ -74,6 +75,7 @@ static void fill_identity(const struct comparison *comparison, const struct meas
 	cells[COL_UNIT] = cell_text(series->unit);
 	cells[COL_STATUS] = cell_text(count_status_name(series->status));
 	cells[COL_KIND] = cell_text(measure->kind == COUNT_METRIC ? "metric" : "event");
+	cells[COL_PMU] = cell_text(measure->pmu);
 	cells[COL_CGROUP] = cell_text(measure->cgroup);
 	cells[COL_REGION] = cell_text(measure->region);
 	cells[COL_PART] = cell_text(measure->self ? "self" : NULL);
