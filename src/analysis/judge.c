@@ -5,9 +5,10 @@
 #include "analysis/count_text.h"
 #include "analysis/statistics.h"
 #include "base/text.h"
+#include "model/note.h"
 #include "render/comparison_words.h"
 
-static bool summarise(struct run_series *series)
+static bool summarise(struct run_series *series, struct arena *arena)
 {
 	if (!series->values.count)
 		return true;
@@ -15,8 +16,7 @@ static bool summarise(struct run_series *series)
 		return false;
 	if (series->summary.n && series->summary.n < series->values.count) {
 		series->status = COUNT_PARTIAL;
-		series->note = COUNT_NOTE_RUNS_LEFT_OUT;
-		series->hint = NULL;
+		series->note = note_merge(arena, series->note, COUNT_NOTE_RUNS_LEFT_OUT);
 	}
 	return true;
 }
@@ -30,6 +30,20 @@ static const char *find_obstacle(const struct run_series *base, const struct run
 	if (!text_equal(base->unit, other->unit))
 		return "the units differ";
 	return NULL;
+}
+
+/* Two values that lack the same, such as kernel mode, are as good as whole ones. */
+static const char *find_mismatch(const struct run_series *base, const struct run_series *other)
+{
+	bool is_partial = base->status == COUNT_PARTIAL;
+
+	if (is_partial != (other->status == COUNT_PARTIAL))
+		return "one value is partial and the other is not";
+	if (note_says_the_same(base->note, other->note))
+		return NULL;
+	if (base->simulated)
+		return "the values were not simulated alike";
+	return is_partial ? "the values are partial for different causes" : NULL;
 }
 
 static struct run_summary with_known_spread(const struct run_series *series)
@@ -48,6 +62,7 @@ static void compare_series(const struct run_series *base, struct run_series *oth
 	other->verdict = other == base ? VERDICT_BASELINE : VERDICT_INCOMPARABLE;
 	if (other == base || other->obstacle)
 		return;
+	other->mismatch = find_mismatch(base, other);
 	other->difference = statistics_difference(&a, &b);
 	other->change = statistics_change(&a, &b);
 	/* What is never negative cannot fall by more than all of it. */
@@ -80,10 +95,15 @@ static void note_unlike_series(struct comparison *comparison, const struct measu
 				measure_label(measure, &comparison->arena),
 				count_status_name(base->status), first,
 				count_status_name(other->status), name);
-	else if (base->simulated && !text_equal(base->note, other->note))
+	else if (other->mismatch && base->simulated)
 		comparison_note(comparison,
 				"'%s' and '%s' were not simulated alike; see the notes on their "
 				"values",
+				first, name);
+	else if (other->mismatch)
+		comparison_note(comparison,
+				"'%s' and '%s' have values that are partial for different causes; "
+				"see their notes",
 				first, name);
 	if (other->verdict == VERDICT_UNTESTED)
 		comparison_note(comparison,
@@ -136,7 +156,7 @@ enum pmuinfo_status comparison_judge(struct comparison *comparison, struct pmuin
 			struct candidate *candidate = &comparison->candidates.items[i];
 			struct run_series *series = &measure->series.items[i];
 
-			if (!summarise(series))
+			if (!summarise(series, &comparison->arena))
 				return error_no_memory(err);
 			candidate->n_runs = MAX(candidate->n_runs, series->summary.n);
 			compare_series(measure->series.items, series);

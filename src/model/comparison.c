@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/note.h"
 
 #define MAX_NOTES 100
 
@@ -140,12 +141,13 @@ static void describe_series(struct run_series *series, const struct count *row, 
 	bool had_value = count_status_has_value(series->status);
 
 	series->simulated |= has_value && count_is_simulated(row);
+	if (has_value || !series->has_rows)
+		series->note = note_merge(arena, had_value ? series->note : NULL, row->note);
 	if (series->has_rows && (!has_value || (had_value && row->status <= series->status)))
 		return;
 	series->has_rows = true;
 	series->status = row->status;
 	series->unit = arena_strdup(arena, row->unit);
-	series->note = arena_strdup(arena, row->note);
 	series->hint = arena_strdup(arena, row->hint);
 }
 

@@ -57,7 +57,8 @@ struct run_series {
 	bool has_rows;
 	enum count_status status; /* the worst of the runs that had a value, if any had */
 	bool simulated;
-	const char *unit, *note, *hint;
+	const char *unit, *hint;
+	const char *note; /* of all the runs that had a value, if any had */
 
 	/* comparison_judge() sets these, but for the summary of a saved mean. */
 	struct run_summary summary;
@@ -65,6 +66,7 @@ struct run_series {
 	struct estimate change;	    /* the same, in percent */
 	enum verdict verdict;
 	const char *obstacle; /* why it is VERDICT_INCOMPARABLE */
+	const char *mismatch; /* why its change, though shown, can decide no gate; or NULL */
 	enum gate_outcome gate;
 };
 

@@ -245,6 +245,25 @@ class Results(Comparing):
             self.assertIn(f"backend-bound on {pmu}", text)
             self.assertIn(f"passed: on {pmu}, B changed", text)
 
+    def test_partial_values_decide_a_gate_only_if_they_lack_the_same(self):
+        def gate(notes, status):
+            self.write("b.csv", HEADER + "".join(
+                f"instructions,{'' if note == 'none' else 2},,{'not-scheduled' if note == 'none' else 'partial'},"
+                f"{run},alpha,{note}\n" for run, note in enumerate(notes, 1)))
+            base = self.saved("a.csv", [100, 100], "partial", note="user mode only: x")
+            return self.compare("--results", base, "b.csv", "--fail-if", "instructions>2%", status=status).stdout
+
+        user = "user mode only: x"
+        gate([user, user], 0)
+        self.assertIn("different causes", gate([user, f'"{user}; also, it left processes"'], 2))
+        self.assertRegex(gate([user, user, "none"], 2), r"B +>=2.*\[1\]\[2\]")
+
+    def test_different_simulated_caches_decide_no_gate(self):
+        files = [self.saved(f"{size}.csv", [100], "simulated", note=f'"simulated in user mode; also, caches llc={size}"')
+                 for size in ("8M", "64K")]
+        result = self.compare("--results", *files, "--fail-if", "instructions>2%", status=2)
+        self.assertIn("undecided: between A and B, the values were not simulated alike", result.stdout)
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

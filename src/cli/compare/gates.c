@@ -167,14 +167,12 @@ static const char *why_undecided(const struct measure *measure, size_t index, st
 {
 	const struct run_series *base = measure->series.items, *other = base + index;
 	const struct run_series *missing = base->summary.n ? other : base;
-	const char *obstacle = other->obstacle;
+	const char *obstacle = other->obstacle ?: other->mismatch;
 
 	if (!missing->summary.n)
 		return arena_printf(arena, "%s has no value: %s",
 				    candidate_letter((size_t)(missing - base)).text,
 				    why_no_value(missing));
-	if (!obstacle && (base->status == COUNT_PARTIAL) != (other->status == COUNT_PARTIAL))
-		obstacle = "one value is partial and the other is not";
 	return obstacle ? arena_printf(arena, "between A and %s, %s", candidate_letter(index).text,
 				       obstacle)
 			: NULL;

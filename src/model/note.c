@@ -1,0 +1,67 @@
+#include "model/note.h"
+
+#include "base/text.h"
+#include "model/count.h"
+
+#define LONGEST_BYTES (4 * KIB)
+
+struct part {
+	const char *text;
+	size_t length;
+};
+
+static bool next_part(const char **rest, struct part *out)
+{
+	const char *end;
+
+	if (text_is_empty(*rest))
+		return false;
+	end = strstr(*rest, COUNT_NOTE_SEPARATOR);
+	*out = (struct part){ *rest, end ? (size_t)(end - *rest) : strlen(*rest) };
+	*rest = end ? end + strlen(COUNT_NOTE_SEPARATOR) : NULL;
+	return true;
+}
+
+static bool is_failure(struct part part)
+{
+	return text_after(part.text, COUNT_NOTE_COMMAND_FAILED) != NULL;
+}
+
+static bool has_part(const char *note, struct part wanted)
+{
+	struct part part;
+
+	while (next_part(&note, &part))
+		if ((part.length == wanted.length &&
+		     memcmp(part.text, wanted.text, part.length) == 0) ||
+		    (is_failure(part) && is_failure(wanted)))
+			return true;
+	return false;
+}
+
+const char *note_merge(struct arena *arena, const char *note, const char *more)
+{
+	struct part part;
+
+	while (next_part(&more, &part) && strlen(text_or_empty(note)) < LONGEST_BYTES)
+		if (part.length && !has_part(note, part))
+			note = arena_printf(arena, "%s%s%.*s", text_or_empty(note),
+					    note ? COUNT_NOTE_SEPARATOR : "", (int)part.length,
+					    part.text);
+	return note;
+}
+
+static bool includes(const char *note, const char *other)
+{
+	struct part part;
+
+	while (next_part(&other, &part))
+		if (!is_failure(part) && !has_part(note, part))
+			return false;
+	return true;
+}
+
+bool note_says_the_same(const char *a, const char *b)
+{
+	return includes(a, b) && includes(b, a);
+}
