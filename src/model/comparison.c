@@ -155,11 +155,14 @@ enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candida
 				   const struct count *row, struct pmuinfo_error *err)
 {
 	struct run_series *series = comparison_series(comparison, candidate, row);
+	const char **failure = &comparison->candidates.items[candidate].failure;
 	double value = count_status_has_value(row->status) ? count_value(row) : NAN;
 
 	if (!series)
 		return error_no_memory(err);
 	describe_series(series, row, &comparison->arena);
+	if (!*failure)
+		*failure = note_failure(&comparison->arena, row->note);
 	if (row->runs && !row->run)
 		series->summary = summary_of_mean(isnan(value) ? 0 : row->runs, value, row->stddev);
 	else if (!array_append(&series->values, value))

@@ -84,7 +84,8 @@ struct measure {
 struct candidate {
 	const char *name;
 	struct origin origin;
-	size_t n_runs; /* set by comparison_judge() */
+	const char *failure; /* what its rows' notes say of a failed run, or NULL */
+	size_t n_runs;	     /* set by comparison_judge() */
 };
 
 /* What one rule says of one command. */

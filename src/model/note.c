@@ -65,3 +65,13 @@ bool note_says_the_same(const char *a, const char *b)
 {
 	return includes(a, b) && includes(b, a);
 }
+
+const char *note_failure(struct arena *arena, const char *note)
+{
+	struct part part;
+
+	while (next_part(&note, &part))
+		if (is_failure(part))
+			return arena_strndup(arena, part.text, part.length);
+	return NULL;
+}

@@ -13,4 +13,7 @@ const char *note_merge(struct arena *arena, const char *note, const char *more);
 /* Whether they have the same parts, in any order, apart from those about a failed command. */
 bool note_says_the_same(const char *a, const char *b);
 
+/* A copy of its part about a failed command, or NULL. */
+const char *note_failure(struct arena *arena, const char *note);
+
 #endif

@@ -98,7 +98,7 @@ class Commands(Comparing):
         self.assertNotIn("other", result.stderr)
         self.assertIn("exited with status 3", result.stderr)
         self.assertEqual(self.read("out.csv"), "kept")
-        self.assertIn("failed in 2 of 2 runs",
+        self.assertIn("the command failed: in 2 of 2 runs",
                       self.compare("-r", 2, "--ignore-failure", "true", bad).stdout)
 
     def test_an_interrupt_shows_what_was_measured(self):
@@ -263,6 +263,19 @@ class Results(Comparing):
                  for size in ("8M", "64K")]
         result = self.compare("--results", *files, "--fail-if", "instructions>2%", status=2)
         self.assertIn("undecided: between A and B, the values were not simulated alike", result.stdout)
+
+    def test_saved_results_of_a_failed_command_decide_no_gate(self):
+        support.need_counting()
+        gate = "--fail-if", "page-faults>1000%"
+        self.pmuinfo("stat", "-r", 2, "-o", "ok.csv", "--", "true")
+        for name in "bad.csv", "bad.json":
+            self.pmuinfo("stat", "-r", 2, "-o", name, "--", "false", status=1)
+        self.compare("-r", 2, "--ignore-failure", *gate, "-o", "both.csv", "true", "false")
+        for files in ["ok.csv", "bad.csv"], ["bad.json", "ok.csv"], ["both.csv"]:
+            text = self.compare("--results", *files, *gate, status=2).stdout
+            self.assertEqual(len(re.findall("warning: .*the command failed", text)), 1)
+            self.assertRegex(text, "undecided: [AB]'s command failed")
+            self.compare("--results", *files, *gate, "--ignore-failure")
 
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])

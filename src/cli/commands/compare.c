@@ -14,13 +14,13 @@ static const struct option_spec runs[] = {
 	  .value_optional = true },
 	{ "stdin", 0, "FILE", "give every run FILE as its standard input" },
 	{ "show-output", 0, NULL, "let the commands write to standard error" },
-	{ "ignore-failure", 0, NULL, "go on when a command fails" },
 	{ "wait-children", 0, NULL, "go on until the command's background jobs have ended" },
 	{ 0 },
 };
 
 static const struct option_spec judging[] = {
 	{ "fail-if", 0, "RULE", "exit with 1 on such a change, as in 'instructions>2%'" },
+	{ "ignore-failure", 0, NULL, "take the runs of a command that fails like any others" },
 	{ "name", 'n', "NAME", "call the next command this; once for each" },
 	{ "results", 0, NULL, "the operands are files that stat wrote, or one comparison" },
 	{ 0 },

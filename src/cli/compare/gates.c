@@ -70,7 +70,7 @@ enum pmuinfo_status gate_rules_parse(struct gate_rules *rules, const struct args
 	size_t position = 0;
 	const char *text;
 
-	*rules = (struct gate_rules){ 0 };
+	*rules = (struct gate_rules){ .ignores_failure = args_flag(args, "ignore-failure") };
 	while (!status && (text = args_next_value(args, "fail-if", &position))) {
 		struct gate_rule *rule = array_push(rules);
 
@@ -207,14 +207,30 @@ static struct gate judge(const struct gate_rule *rule, const struct measure *mea
 	return gate;
 }
 
-static enum gate_outcome apply_rule(const struct gate_rule *rule, struct measure *measure,
-				    struct comparison *comparison)
+/* A command that crashes early looks fast. NULL if neither it nor the baseline failed. */
+static const char *describe_failure(struct comparison *comparison, size_t index)
+{
+	const struct candidate *candidates = comparison->candidates.items;
+	size_t failed = candidates[0].failure ? 0 : index;
+
+	if (!candidates[failed].failure)
+		return NULL;
+	return arena_printf(&comparison->arena,
+			    "%s's command failed; --ignore-failure judges it regardless",
+			    candidate_letter(failed).text);
+}
+
+static enum gate_outcome apply_rule(const struct gate_rules *rules, const struct gate_rule *rule,
+				    struct measure *measure, struct comparison *comparison)
 {
 	struct arena *arena = &comparison->arena;
 	enum gate_outcome worst = GATE_NONE;
 
 	for (size_t i = 1; i < measure->series.count; i++) {
-		struct gate gate = judge(rule, measure, i, arena);
+		const char *failure =
+			rules->ignores_failure ? NULL : describe_failure(comparison, i);
+		struct gate gate = failure ? (struct gate){ rule->text, GATE_UNDECIDED, failure }
+					   : judge(rule, measure, i, arena);
 		struct run_series *series = &measure->series.items[i];
 
 		gate.rule = arena_strdup(arena, gate.rule);
@@ -233,9 +249,9 @@ enum gate_outcome gates_apply(const struct gate_rules *rules, struct comparison 
 
 	array_for_each(rule, rules) {
 		array_for_each(measure, &comparison->measures) {
-			enum gate_outcome outcome = covers(rule, measure)
-							    ? apply_rule(rule, measure, comparison)
-							    : GATE_NONE;
+			enum gate_outcome outcome =
+				covers(rule, measure) ? apply_rule(rules, rule, measure, comparison)
+						      : GATE_NONE;
 
 			worst = MAX(worst, outcome);
 		}

@@ -15,6 +15,7 @@ struct gate_rule {
 /* All zeros may be released. */
 struct gate_rules {
 	ARRAY_MEMBERS(struct gate_rule);
+	bool ignores_failure;
 	struct arena arena;
 };
 

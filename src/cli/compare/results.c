@@ -134,6 +134,9 @@ enum pmuinfo_status compare_read_results(const struct args *args, struct compari
 			status = read_file(input, args->operands.count == 1, comparison, err);
 		input_free(input);
 	}
+	array_for_each(candidate, &comparison->candidates)
+		if (candidate->failure)
+			comparison_note(comparison, "%s: %s", candidate->name, candidate->failure);
 	if (!status && comparison->candidates.count < 2)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "--results needs two or more files of stat's, or one comparison");

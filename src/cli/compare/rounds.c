@@ -11,6 +11,7 @@
 #include "cli/stat/simulate.h"
 #include "host/identity.h"
 #include "host/program.h"
+#include "model/note.h"
 
 /* All zeros may be released. */
 struct contest {
@@ -332,6 +333,24 @@ static enum pmuinfo_status run_rounds(struct contest *contest, struct pmuinfo_er
 	return status;
 }
 
+/* In the values' notes too, where a saved table keeps it. */
+static void note_failures(struct comparison *comparison, const struct contestant *contestant,
+			  size_t index)
+{
+	struct arena *arena = &comparison->arena;
+	const char *failure = arena_printf(arena, COUNT_NOTE_COMMAND_FAILED "in %zu of %zu runs",
+					   contestant->n_failures, contestant->n_runs);
+
+	comparison_note(comparison, "%s: %s", contestant->line, text_or_empty(failure));
+	array_for_each(measure, &comparison->measures) {
+		struct run_series *series =
+			index < measure->series.count ? &measure->series.items[index] : NULL;
+
+		if (series && count_status_has_value(series->status))
+			series->note = note_merge(arena, series->note, failure);
+	}
+}
+
 static enum pmuinfo_status conclude(struct contest *contest, struct pmuinfo_error *err)
 {
 	array_for_each(contestant, &contest->contestants) {
@@ -339,9 +358,8 @@ static enum pmuinfo_status conclude(struct contest *contest, struct pmuinfo_erro
 			return error_set(err, PMUINFO_ERR_STATE, 0,
 					 "interrupted before every command had been measured");
 		if (contestant->n_failures)
-			comparison_note(contest->comparison, "'%s' failed in %zu of %zu runs",
-					contestant->line, contestant->n_failures,
-					contestant->n_runs);
+			note_failures(contest->comparison, contestant,
+				      (size_t)(contestant - contest->contestants.items));
 	}
 	if (contest->session.cut_short)
 		comparison_note(contest->comparison,
