@@ -277,6 +277,15 @@ class Results(Comparing):
             self.assertRegex(text, "undecided: [AB]'s command failed")
             self.compare("--results", *files, *gate, "--ignore-failure")
 
+    def test_a_run_that_never_entered_a_region_spent_nothing_there(self):
+        self.write("a.csv", "event,value,status,run,region\n" + "".join(
+            f"faults,2000,counted,{run},\n" + (f"faults,1000,counted,{run},init\n" if run == 2 else "")
+            for run in (1, 2, 3, 4)))
+        result = self.compare("--results", "a.csv", "a.csv", "--format=json")
+        [row] = [row for row in json.loads(result.stdout)["comparison"] if row["region"] and row["position"] == 2]
+        self.assertEqual((row["value"], row["values"]), (250, [0, 1000, 0, 0]))
+        self.assertIn("count as 0", result.stderr)
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/commands/compare.h"
+#include "cli/compare/absent_runs.h"
 #include "cli/compare/sources.h"
 #include "format/counts/comparison.h"
 #include "format/counts/reader.h"
@@ -12,6 +13,7 @@ struct collector {
 	struct record_sink sink;
 	struct comparison *comparison;
 	size_t index;
+	struct absent_runs absent;
 	size_t n_totals;
 	bool has_rank;
 	uint32_t rank;
@@ -37,7 +39,7 @@ static enum pmuinfo_status collect_row(struct collector *collector, const struct
 	}
 	if (comparison_has_total_of(collector->comparison, collector->index, row))
 		return PMUINFO_OK;
-	return comparison_add(collector->comparison, collector->index, row, err);
+	return absent_runs_add(&collector->absent, row, err);
 }
 
 static void take_notice(struct comparison *comparison, const char *file, const char *notice)
@@ -73,11 +75,13 @@ static enum pmuinfo_status read_counts(struct input *input, struct comparison *c
 {
 	struct collector collector = { .sink.put = collect,
 				       .comparison = comparison,
-				       .index = comparison->candidates.count };
+				       .index = comparison->candidates.count,
+				       .absent = { comparison, comparison->candidates.count } };
 	enum pmuinfo_status status = comparison_add_candidate(comparison, input_name(input), err);
 
 	if (!status)
-		status = counts_read(input, &collector.sink, err);
+		status = counts_read(input, &collector.sink, err)
+				 ?: absent_runs_finish(&collector.absent, err);
 	if (!status && !collector.n_totals)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "'%s' holds no totals",
 				 input_name(input));
