@@ -22,14 +22,21 @@ struct number_text candidate_letter(size_t index)
 
 #define words_printf(arena, ...) text_or_empty(arena_printf(arena, __VA_ARGS__))
 
+const struct measure_word measure_words[] = {
+	{ COUNT_DURATION, "wall time" },
+	{ "user_time", "user time" },
+	{ "system_time", "system time" },
+	{ MEASURE_PEAK_MEMORY, "peak memory" },
+	{ NULL },
+};
+
 const char *measure_label(const struct measure *measure, struct arena *arena)
 {
 	const char *name = measure->event;
 
-	if (text_equal(name, COUNT_DURATION))
-		name = "wall time";
-	else if (text_equal(name, MEASURE_PEAK_MEMORY))
-		name = "peak memory";
+	for (const struct measure_word *known = measure_words; known->event; known++)
+		if (text_equal(measure->event, known->event))
+			name = known->word;
 	return words_printf(arena, "%s%s%s%s%s%s%s%s", name, measure->pmu ? " on " : "",
 			    text_or_empty(measure->pmu), measure->cgroup ? " of " : "",
 			    text_or_empty(measure->cgroup), measure->region ? " in " : "",

@@ -8,6 +8,11 @@
 /* A, B, ... Z, AA, ... */
 struct number_text candidate_letter(size_t index);
 
+/* The events that tables call otherwise, ending in NULLs. */
+extern const struct measure_word {
+	const char *event, *word;
+} measure_words[];
+
 /* These give "" if out of memory, which shows in the arena. */
 const char *measure_label(const struct measure *measure, struct arena *arena);
 

@@ -130,6 +130,17 @@ class Commands(Comparing):
                            (["old", "true"], "'./old'")):
             self.assertIn(hint, self.compare(*args, status=2).stderr)
 
+    def test_times_go_by_either_name(self):
+        for events, rule in ("wall-time,user-time", "duration_time"), ("duration_time,user_time", "wall time"):
+            text = self.compare("-r", 1, "-e", events, "--fail-if", f"{rule}<-100%",
+                                "--fail-if", "system-time<-100%", "true", "true", status=None).stdout
+            self.assertEqual(re.findall(r"^  (\w+.time) ", text, re.M), ["wall time", "user time", "system time"])
+        self.write("a.csv", "event,value,status,region\nduration_time,5,counted,solve\n")
+        for name in "wall-time", "duration_time":
+            self.compare("--results", "a.csv", "a.csv", "--fail-if", f"{name} in solve>2%")
+        result = self.compare("--results", "a.csv", "a.csv", "--fail-if", "wall-time>2%", status=2)
+        self.assertIn("-e names duration_time", result.stderr)
+
     def test_simulated_gate(self):
         support.need_program("valgrind")
         rows = self.rows("--simulate", "--fail-if", "instructions>2%", work("loop", 1000000),

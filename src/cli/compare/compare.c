@@ -1,5 +1,7 @@
 #include "analysis/judge.h"
+#include "base/text.h"
 #include "cli/command_table.h"
+#include "cli/compare/names.h"
 #include "cli/compare/sources.h"
 #include "cli/compare/views.h"
 #include "cli/message.h"
@@ -37,6 +39,23 @@ static enum pmuinfo_status prepare(struct compare_job *job, struct pmuinfo_error
 	return status ? status : output_open(&job->output, 0, err);
 }
 
+static enum pmuinfo_status run_commands(struct compare_job *job, struct pmuinfo_error *err)
+{
+	struct args args = *job->args;
+
+	args.options.items = arena_copy(&job->arena, args.options.items,
+					args.options.count * sizeof(*args.options.items));
+	for (size_t i = 0; !job->arena.failed && i < args.options.count; i++) {
+		struct given_option *given = &args.options.items[i];
+
+		if (text_equal(given->spec->name, "event"))
+			given->value = names_as_events(given->value, &job->arena);
+	}
+	if (job->arena.failed)
+		return error_no_memory(err);
+	return compare_run_commands(&args, &job->rules, &job->comparison, &job->interrupted, err);
+}
+
 static enum pmuinfo_status fill(struct compare_job *job, struct pmuinfo_error *err)
 {
 	const struct args *args = job->args;
@@ -46,9 +65,7 @@ static enum pmuinfo_status fill(struct compare_job *job, struct pmuinfo_error *e
 	if (args_flag(args, "results"))
 		return compare_read_results(args, comparison, err)
 			       ?: check_names(args, comparison->candidates.count, err);
-	return check_names(args, args->operands.count, err)
-		       ?: compare_run_commands(args, &job->rules, comparison, &job->interrupted,
-					       err);
+	return check_names(args, args->operands.count, err) ?: run_commands(job, err);
 }
 
 static enum pmuinfo_status gather(struct compare_job *job, struct pmuinfo_error *err)

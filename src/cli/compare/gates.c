@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/compare/names.h"
 #include "render/comparison_words.h"
 
 /* A change of exactly the limit passes, however its arithmetic was rounded. */
@@ -56,8 +57,12 @@ static enum pmuinfo_status parse_rule(struct gate_rule *rule, const char *text, 
 	if (!copy)
 		return error_no_memory(err);
 	rule->text = text;
-	if (split_rule(rule, copy))
+	if (split_rule(rule, copy)) {
+		rule->event = names_as_events(rule->name, arena);
+		if (arena->failed)
+			return error_no_memory(err);
 		return rule->limit_percent < 0 ? refuse_unsigned_fall(rule, err) : PMUINFO_OK;
+	}
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "--fail-if cannot read '%s'", text);
 	error_hint(err, "write 'instructions>2%%' for a rise or 'ipc<-2%%' for a fall, in quotes");
 	return PMUINFO_ERR_INVALID;
@@ -70,7 +75,8 @@ enum pmuinfo_status gate_rules_parse(struct gate_rules *rules, const struct args
 	size_t position = 0;
 	const char *text;
 
-	*rules = (struct gate_rules){ .ignores_failure = args_flag(args, "ignore-failure") };
+	*rules = (struct gate_rules){ .ignores_failure = args_flag(args, "ignore-failure"),
+				      .on_saved_results = args_flag(args, "results") };
 	while (!status && (text = args_next_value(args, "fail-if", &position))) {
 		struct gate_rule *rule = array_push(rules);
 
@@ -85,30 +91,15 @@ void gate_rules_release(struct gate_rules *rules)
 	arena_free(&rules->arena);
 }
 
-static char fold(char c)
-{
-	return (char)(c == ' ' || c == '_' ? '-' : text_lower(c));
-}
-
-static bool same_name(const char *a, const char *b)
-{
-	for (; *a && fold(*a) == fold(*b); a++)
-		b++;
-	return !*a && !*b;
-}
-
 bool gate_rule_names(const struct gate_rule *rule, const char *event)
 {
-	return same_name(rule->name, event) ||
-	       (text_equal(event, COUNT_DURATION) && same_name(rule->name, "wall-time"));
+	return names_equal(rule->event, event) || names_equal(rule->name, event);
 }
 
 static bool is_label(const struct gate_rule *rule, const struct measure *measure,
 		     struct arena *arena)
 {
-	if (measure->region || measure->cgroup || measure->pmu)
-		return same_name(rule->name, measure_label(measure, arena));
-	return gate_rule_names(rule, measure->event);
+	return names_equal(rule->event, names_as_events(measure_label(measure, arena), arena));
 }
 
 /* A rule that names no core type is for each of them. */
@@ -132,28 +123,36 @@ static bool covers_any(const struct gate_rule *rule, const struct comparison *co
 	return false;
 }
 
+static enum pmuinfo_status refuse_name(const struct gate_rule *rule, bool is_saved,
+				       const struct comparison *comparison,
+				       struct pmuinfo_error *err)
+{
+	struct buffer names = { 0 };
+	struct arena arena = { 0 };
+
+	array_for_each(measure, &comparison->measures) {
+		buffer_separate(&names, ", ");
+		buffer_add_text(&names, measure_label(measure, &arena));
+	}
+	error_fill(err, PMUINFO_ERR_INVALID, 0, "--fail-if names '%s', which is not measured",
+		   rule->name);
+	if (is_saved && gate_rule_names(rule, COUNT_DURATION))
+		error_hint(err, "stat saves it if -e names " COUNT_DURATION);
+	else
+		error_hint(err, "these are: %s", buffer_text(&names));
+	buffer_free(&names);
+	arena_free(&arena);
+	return PMUINFO_ERR_INVALID;
+}
+
 enum pmuinfo_status gates_check_names(const struct gate_rules *rules,
 				      const struct comparison *comparison,
 				      struct pmuinfo_error *err)
 {
-	enum pmuinfo_status status = PMUINFO_OK;
-	struct buffer names = { 0 };
-	struct arena arena = { 0 };
-
 	array_for_each(rule, rules)
-		if (!status && !covers_any(rule, comparison))
-			status = error_set(err, PMUINFO_ERR_INVALID, 0,
-					   "--fail-if names '%s', which is not measured",
-					   rule->name);
-	for (size_t i = 0; status && i < comparison->measures.count; i++) {
-		buffer_separate(&names, ", ");
-		buffer_add_text(&names, measure_label(&comparison->measures.items[i], &arena));
-	}
-	if (status)
-		error_hint(err, "these are: %s", buffer_text(&names));
-	buffer_free(&names);
-	arena_free(&arena);
-	return status;
+		if (!covers_any(rule, comparison))
+			return refuse_name(rule, rules->on_saved_results, comparison, err);
+	return PMUINFO_OK;
 }
 
 static const char *why_no_value(const struct run_series *series)

@@ -8,7 +8,8 @@
 struct gate_rule {
 	const char *text;
 	const char *name;
-	int direction; /* 1 forbids a rise, -1 a fall */
+	const char *event; /* the name, as names_as_events() gives it */
+	int direction;	   /* 1 forbids a rise, -1 a fall */
 	double limit_percent;
 };
 
@@ -16,6 +17,7 @@ struct gate_rule {
 struct gate_rules {
 	ARRAY_MEMBERS(struct gate_rule);
 	bool ignores_failure;
+	bool on_saved_results;
 	struct arena arena;
 };
 

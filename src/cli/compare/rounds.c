@@ -66,7 +66,7 @@ static void count_gated_events(struct contest *contest)
 		size_t before = events->requests.count;
 
 		if (!is_counted(events, rule) &&
-		    catalog_resolve(events->catalog, rule->name, &events->requests, NULL))
+		    catalog_resolve(events->catalog, rule->event, &events->requests, NULL))
 			events->requests.count = before;
 	}
 }
