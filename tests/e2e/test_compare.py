@@ -129,6 +129,9 @@ class Commands(Comparing):
         for args, hint in ((["a.csv", "b.csv"], "--results"), (["--", "true", "-l"], "quote each"),
                            (["old", "true"], "'./old'")):
             self.assertIn(hint, self.compare(*args, status=2).stderr)
+        self.assertNotIn("No such file", self.compare(self.saved("a.csv", [1]), "true", status=2).stderr)
+        profile = support.SOURCE / "tests/stored/profile-1.pb.gz"
+        self.assertIn("report --base", self.compare("--results", profile, profile, status=2).stderr)
 
     def test_times_go_by_either_name(self):
         for events, rule in ("wall-time,user-time", "duration_time"), ("duration_time,user_time", "wall time"):

@@ -47,12 +47,15 @@ void contestant_explain_failure(const struct contestant *contestant, struct pmui
 	if (!err || (err->sys_errno != ENOENT && err->sys_errno != EACCES) ||
 	    !strstr(err->message, program))
 		return;
+	if (err->sys_errno == ENOENT && !strchr(program, '/') && access(program, F_OK) == 0)
+		error_fill(err, err->status, 0, "cannot run '%s': it is not a program on the PATH",
+			   program);
 	if (text_ends_with(program, ".csv") || text_ends_with(program, ".json"))
 		error_hint(err, "--results compares saved files");
 	else if (*program == '-' || text_is_digit(*program))
 		error_hint(err, "quote each command, as in: pmuinfo compare './old -x' './new -x'");
 	else if (!strchr(program, '/') && access(program, X_OK) == 0)
-		error_hint(err, "it is not on the PATH; write './%s'", program);
+		error_hint(err, "write './%s'", program);
 }
 
 void contestant_release(struct contestant *contestant)

@@ -98,8 +98,17 @@ static enum pmuinfo_status read_file(struct input *input, bool alone, struct com
 
 	if (status)
 		return status;
-	if (!comparison_recognise(start, MIN(size, COUNTS_RECOGNISED_WITHIN_BYTES)))
-		return read_counts(input, comparison, err);
+	size = MIN(size, COUNTS_RECOGNISED_WITHIN_BYTES);
+	if (!comparison_recognise(start, size)) {
+		bool is_other = size && !counts_recognise_csv(start, size) &&
+				!counts_recognise_json(start, size);
+
+		status = read_counts(input, comparison, err);
+		if (status == PMUINFO_ERR_FORMAT && is_other)
+			error_hint(err, "'pmuinfo stat -o FILE.csv' writes one; 'pmuinfo report "
+					"--base OLD NEW' compares profiles");
+		return status;
+	}
 	if (!alone)
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "'%s' is a comparison already, so give it alone",
