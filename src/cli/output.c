@@ -85,6 +85,15 @@ enum pmuinfo_status output_choose(struct output *output, const struct args *args
 	return status;
 }
 
+enum pmuinfo_status output_check_takes_columns(const struct output *output,
+					       struct pmuinfo_error *err)
+{
+	if (output->columns && output->format != FORMAT_CSV && output->format != FORMAT_JSON)
+		return error_set(err, PMUINFO_ERR_INVALID, 0, "--columns needs csv or json, not %s",
+				 format_name(output->format));
+	return PMUINFO_OK;
+}
+
 enum pmuinfo_status output_open(struct output *output, unsigned int flags,
 				struct pmuinfo_error *err)
 {

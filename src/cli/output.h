@@ -27,6 +27,10 @@ enum pmuinfo_status output_choose(struct output *output, const struct args *args
 enum pmuinfo_status output_check_input(const struct output *output, const char *path,
 				       struct pmuinfo_error *err);
 
+/* For results whose other formats are no plain table: fails on --columns but for CSV and JSON. */
+enum pmuinfo_status output_check_takes_columns(const struct output *output,
+					       struct pmuinfo_error *err);
+
 /* `flags` are those of outfile_open(). A binary format is refused a terminal. */
 enum pmuinfo_status output_open(struct output *output, unsigned int flags,
 				struct pmuinfo_error *err);

@@ -12,10 +12,8 @@ struct comparison_sink {
 
 enum pmuinfo_status compare_check_output(const struct output *output, struct pmuinfo_error *err)
 {
-	if (output->columns && output->format != FORMAT_CSV && output->format != FORMAT_JSON)
-		return error_set(err, PMUINFO_ERR_INVALID, 0, "--columns needs csv or json, not %s",
-				 format_name(output->format));
-	return comparison_check_columns(output->columns, err);
+	return output_check_takes_columns(output, err)
+		       ?: comparison_check_columns(output->columns, err);
 }
 
 enum pmuinfo_status compare_write(const struct comparison *comparison, struct output *output,

@@ -44,10 +44,9 @@ static enum pmuinfo_status check_columns(const struct output *output, struct pmu
 
 	if (!output->columns)
 		return PMUINFO_OK;
-	if (output->format != FORMAT_CSV && output->format != FORMAT_JSON)
-		return error_set(err, PMUINFO_ERR_INVALID, 0, "--columns needs csv or json, not %s",
-				 format_name(output->format));
-	status = table_layout_init(&layout, counts_columns, COUNTS_N_COLUMNS, output->columns, err);
+	status = output_check_takes_columns(output, err)
+			 ?: table_layout_init(&layout, counts_columns, COUNTS_N_COLUMNS,
+					      output->columns, err);
 	table_layout_release(&layout);
 	return status;
 }
