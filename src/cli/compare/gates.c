@@ -103,22 +103,19 @@ static bool is_label(const struct gate_rule *rule, const struct measure *measure
 }
 
 /* A rule that names no core type is for each of them. */
-static bool covers(const struct gate_rule *rule, const struct measure *measure)
+static bool covers(const struct gate_rule *rule, const struct measure *measure, struct arena *arena)
 {
 	struct measure any_type = *measure;
-	struct arena arena = { 0 };
-	bool covered;
 
 	any_type.pmu = NULL;
-	covered = is_label(rule, &any_type, &arena) || is_label(rule, measure, &arena);
-	arena_free(&arena);
-	return covered;
+	return is_label(rule, &any_type, arena) || (measure->pmu && is_label(rule, measure, arena));
 }
 
-static bool covers_any(const struct gate_rule *rule, const struct comparison *comparison)
+static bool covers_any(const struct gate_rule *rule, const struct comparison *comparison,
+		       struct arena *arena)
 {
 	array_for_each(measure, &comparison->measures)
-		if (covers(rule, measure))
+		if (covers(rule, measure, arena))
 			return true;
 	return false;
 }
@@ -149,10 +146,16 @@ enum pmuinfo_status gates_check_names(const struct gate_rules *rules,
 				      const struct comparison *comparison,
 				      struct pmuinfo_error *err)
 {
+	enum pmuinfo_status status = PMUINFO_OK;
+	struct arena arena = { 0 };
+
 	array_for_each(rule, rules)
-		if (!covers_any(rule, comparison))
-			return refuse_name(rule, rules->on_saved_results, comparison, err);
-	return PMUINFO_OK;
+		if (!status && !covers_any(rule, comparison, &arena))
+			status = arena.failed ? error_no_memory(err)
+					      : refuse_name(rule, rules->on_saved_results,
+							    comparison, err);
+	arena_free(&arena);
+	return status;
 }
 
 static const char *why_no_value(const struct run_series *series)
@@ -248,13 +251,13 @@ enum gate_outcome gates_apply(const struct gate_rules *rules, struct comparison 
 
 	array_for_each(rule, rules) {
 		array_for_each(measure, &comparison->measures) {
-			enum gate_outcome outcome =
-				covers(rule, measure) ? apply_rule(rules, rule, measure, comparison)
-						      : GATE_NONE;
+			enum gate_outcome outcome = GATE_NONE;
 
+			if (covers(rule, measure, &comparison->arena))
+				outcome = apply_rule(rules, rule, measure, comparison);
 			worst = MAX(worst, outcome);
 		}
-		if (!covers_any(rule, comparison))
+		if (!covers_any(rule, comparison, &comparison->arena))
 			worst = GATE_UNDECIDED;
 	}
 	return worst;
