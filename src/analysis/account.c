@@ -1,7 +1,7 @@
 #include "analysis/account.h"
 
-#include "analysis/count_text.h"
 #include "base/text.h"
+#include "model/note.h"
 
 void account_add(struct account *account, const struct reading *reading)
 {
@@ -34,12 +34,12 @@ void account_fill(const struct account *account, const struct event *event, stru
 	row->hint = account->hint;
 
 	for (size_t i = 0; i < ACCOUNT_MAX_NOTES; i++)
-		note = count_join_notes(arena, note, account->notes[i]);
+		note = note_join(arena, note, account->notes[i]);
 	if (!note && account->tally.n_missing)
 		note = "its group did not get the counters in this span of time";
 	if (count_status_has_value(row->status)) {
 		row->status = count_status_worst(row->status, common_status);
-		note = count_join_notes(arena, note, row->note);
+		note = note_join(arena, note, row->note);
 	}
 	row->note = note;
 }

@@ -1,6 +1,6 @@
 #include "analysis/count_index.h"
 
-#include "analysis/count_text.h"
+#include "analysis/count_key.h"
 #include "base/text.h"
 
 static bool make_key(struct buffer *key, const struct count *row)

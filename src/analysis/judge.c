@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/count_text.h"
 #include "analysis/statistics.h"
 #include "base/text.h"
 #include "model/note.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/count_index.h"
 #include "base/text.h"
+#include "model/note.h"
 
 struct metric_filter {
 	struct record_sink sink;
@@ -54,21 +55,6 @@ static const struct count *find_input(struct metric_filter *filter, const struct
 	return row ? row : row_for_pmu(filter, &whole, label, NULL);
 }
 
-/* Adds the parts that the note does not have yet. */
-static void add_note(struct buffer *note, const char *parts)
-{
-	while (!text_is_empty(parts)) {
-		const char *end = strstr(parts, COUNT_NOTE_SEPARATOR);
-		size_t length = end ? (size_t)(end - parts) : strlen(parts);
-
-		if (!memmem(buffer_text(note), note->length, parts, length)) {
-			buffer_separate(note, COUNT_NOTE_SEPARATOR);
-			buffer_add(note, parts, length);
-		}
-		parts = end ? end + strlen(COUNT_NOTE_SEPARATOR) : NULL;
-	}
-}
-
 /* Sets the row's status and value, and the filter's note. False if an input has no row. */
 static bool compute(struct metric_filter *filter, struct formula *formula, bool lenient,
 		    struct count *row)
@@ -94,7 +80,7 @@ static bool compute(struct metric_filter *filter, struct formula *formula, bool 
 			worst = input;
 		}
 		filter->values.items[i] = count_value(input);
-		add_note(&filter->note, input->note);
+		note_add(&filter->note, input->note);
 	}
 	if (worst && !count_status_has_value(row->status)) {
 		buffer_set_length(&filter->note, 0);
@@ -146,7 +132,7 @@ static enum pmuinfo_status add_row(struct metric_filter *filter, const struct me
 	if (!compute(filter, metric->formula, metric->pmu != NULL, &row) && !expected)
 		return PMUINFO_OK;
 	if (count_status_has_value(row.status))
-		add_note(&filter->note, metric->note);
+		note_add(&filter->note, metric->note);
 	row.note = filter->note.length ? filter->note.data : NULL;
 	return send_row(filter, &row, err);
 }

@@ -106,8 +106,7 @@ static uint32_t find_match(const struct profile *profile, const struct profile *
 {
 	uint32_t weight = NO_TYPE, samples;
 
-	/* A number of samples goes with its event, since its name depends on the events beside it.
-	 */
+	/* A number of samples goes with its event, as its name depends on the other events. */
 	if (type + 1 < other->types.count && profile_find_samples_type(other, type + 1, &samples) &&
 	    samples == type)
 		weight = find_by_name(profile, other, type + 1);

@@ -41,8 +41,7 @@ struct profile_samples {
 	uint64_t n_throttled;
 };
 
-/* Takes the rank of an origin, sampled events, samples and losses, and passes over other records.
- */
+/* Takes an origin's rank, sampled events, samples and losses, and passes over the rest. */
 enum pmuinfo_status profile_samples_put(struct profile_samples *samples, struct profile *profile,
 					const struct record *record, struct pmuinfo_error *err);
 void profile_samples_finish(struct profile_samples *samples, struct profile *profile);

@@ -1,7 +1,7 @@
 #include "analysis/rank_sum.h"
 
-#include "analysis/count_text.h"
 #include "base/text.h"
+#include "model/note.h"
 
 static bool is_worse(const struct count *row, const struct count *than)
 {
@@ -59,7 +59,7 @@ void rank_sum_add(struct rank_sum *sum, const struct count *row, struct arena *a
 
 static void add_note(struct count *row, const char *note, struct arena *arena)
 {
-	row->note = count_join_notes(arena, row->note, note);
+	row->note = note_join(arena, row->note, note);
 }
 
 static void make_partial(struct count *row, const char *note, struct arena *arena)

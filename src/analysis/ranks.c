@@ -1,6 +1,6 @@
 #include "analysis/ranks.h"
 
-#include "analysis/count_text.h"
+#include "analysis/count_key.h"
 #include "analysis/metric_rows.h"
 #include "analysis/rank_sum.h"
 #include "analysis/roster.h"

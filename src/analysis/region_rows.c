@@ -4,11 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "analysis/count_text.h"
 #include "analysis/region_tree.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "engine/engine.h"
+#include "model/note.h"
 
 #define MOST_NOTICES 20
 
@@ -71,7 +71,7 @@ static void qualify(struct sender *sender, const struct share *share, struct cou
 	if (!note || !count_status_has_value(row->status))
 		return;
 	row->status = count_status_worst(row->status, COUNT_PARTIAL);
-	row->note = count_join_notes(&sender->notes, row->note, note);
+	row->note = note_join(&sender->notes, row->note, note);
 	if (!share->n_ended && !text_equal(row->event, REGION_CALLS)) {
 		row->note = note;
 		row->status = COUNT_NOT_SCHEDULED;
@@ -124,7 +124,7 @@ static enum pmuinfo_status send_sum(struct sender *sender, const struct share *s
 		row.note = "the events took turns on the counters, and a thread's had none in it";
 	if (count_status_has_value(row.status)) {
 		row.status = count_status_worst(row.status, share->row.status);
-		row.note = count_join_notes(&sender->notes, row.note, share->row.note);
+		row.note = note_join(&sender->notes, row.note, share->row.note);
 	}
 	qualify(sender, share, &row);
 	return send(sender, &row);

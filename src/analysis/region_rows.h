@@ -1,5 +1,4 @@
-/* From what a program's threads left in the region area to rows. The program may have damaged it.
- */
+/* From what a program's threads left in the region area, perhaps damaged, to rows. */
 #ifndef PMUINFO_ANALYSIS_REGION_ROWS_H
 #define PMUINFO_ANALYSIS_REGION_ROWS_H
 

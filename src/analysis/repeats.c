@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#include "analysis/count_text.h"
+#include "analysis/count_key.h"
 #include "base/buffer.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "model/note.h"
 
 /* One row's values over the runs, by Welford's method. */
 struct series {
@@ -128,11 +129,11 @@ static void add_absent_runs(struct repeats *repeats, struct series *series, stru
 	uint32_t n_absent = repeats->n_runs - series->n_rows;
 	double share = (double)series->n_values / (series->n_values + n_absent);
 
-	row->note = count_join_notes(
-		arena, row->note,
-		arena_printf(arena, "only %u of %u runs entered this region%s", series->n_rows,
-			     repeats->n_runs,
-			     row->kind == COUNT_EVENT ? "; the rest count as 0" : ""));
+	row->note =
+		note_join(arena, row->note,
+			  arena_printf(arena, "only %u of %u runs entered this region%s",
+				       series->n_rows, repeats->n_runs,
+				       row->kind == COUNT_EVENT ? "; the rest count as 0" : ""));
 	series->n_rows += n_absent;
 	if (row->kind != COUNT_EVENT)
 		return;
@@ -162,8 +163,7 @@ static struct count mean_row(struct repeats *repeats, struct series *series)
 	row.running_ns = (uint64_t)((series->running_ns + n / 2) / n);
 	if (n < series->n_rows) {
 		row.status = COUNT_PARTIAL;
-		row.note =
-			count_join_notes(&repeats->runs.arena, row.note, COUNT_NOTE_RUNS_LEFT_OUT);
+		row.note = note_join(&repeats->runs.arena, row.note, COUNT_NOTE_RUNS_LEFT_OUT);
 	}
 	return row;
 }

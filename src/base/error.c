@@ -89,8 +89,7 @@ void error_hint(struct pmuinfo_error *err, const char *format, ...)
 
 void error_prefix(struct pmuinfo_error *err, const char *format, ...)
 {
-	/* Half, so that a long path never pushes out the cause. Its end has the name and the line.
-	 */
+	/* Half, so that a long path never pushes out the cause. Its end has name and line. */
 	const size_t most = sizeof(err->message) / 2;
 	char place[PATH_MAX + sizeof(err->message)] = "";
 	const char *shown = place;

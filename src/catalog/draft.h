@@ -24,8 +24,7 @@ struct draft {
 	bool unencoded;			     /* nothing is known of its absent PMU */
 	bool weak;
 
-	/* libpfm's code without the modifiers: several unit masks together have no leaf to tell it.
-	 */
+	/* libpfm's code without the modifiers, for several unit masks, which have no leaf. */
 	struct catalog_code umasks_code;
 	bool has_umasks_code;
 

@@ -105,6 +105,8 @@ bool count_ends_interval(const struct count *last, const struct count *row);
 /* The note of an event that is the same for a whole host. Files hold it, so it cannot change. */
 #define COUNT_NOTE_OTHER_RANK "another rank counts it for this host"
 
+#define COUNT_NOTE_RUNS_LEFT_OUT "the mean leaves out runs that had no value"
+
 /* Between the parts of a note that has several. */
 #define COUNT_NOTE_SEPARATOR "; also, "
 

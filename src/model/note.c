@@ -39,6 +39,13 @@ static bool has_part(const char *note, struct part wanted)
 	return false;
 }
 
+const char *note_join(struct arena *arena, const char *first, const char *second)
+{
+	if (!first || !second)
+		return first ? first : second;
+	return arena_printf(arena, "%s" COUNT_NOTE_SEPARATOR "%s", first, second);
+}
+
 const char *note_merge(struct arena *arena, const char *note, const char *more)
 {
 	struct part part;
@@ -49,6 +56,18 @@ const char *note_merge(struct arena *arena, const char *note, const char *more)
 					    note ? COUNT_NOTE_SEPARATOR : "", (int)part.length,
 					    part.text);
 	return note;
+}
+
+void note_add(struct buffer *note, const char *more)
+{
+	struct part part;
+
+	while (next_part(&more, &part) && note->length < LONGEST_BYTES) {
+		if (!part.length || has_part(buffer_text(note), part))
+			continue;
+		buffer_separate(note, COUNT_NOTE_SEPARATOR);
+		buffer_add(note, part.text, part.length);
+	}
 }
 
 static bool includes(const char *note, const char *other)

@@ -3,12 +3,19 @@
 #define PMUINFO_MODEL_NOTE_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
+
+/* Both as one note, which is one of them if the other is NULL. A failure shows in the arena. */
+const char *note_join(struct arena *arena, const char *first, const char *second);
 
 /*
  * `note` with the parts of `more` that it lacks, until it is some pages long. One part about a
  * failed command stands for all. Running out of memory shows in the arena.
  */
 const char *note_merge(struct arena *arena, const char *note, const char *more);
+
+/* The same for a note that is being built. */
+void note_add(struct buffer *note, const char *more);
 
 /* Whether they have the same parts, in any order, apart from those about a failed command. */
 bool note_says_the_same(const char *a, const char *b);

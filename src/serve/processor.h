@@ -23,8 +23,7 @@ struct processor {
 	struct buffer upload;
 	uint64_t last_piece_ns;
 	bool is_uploading;
-	/* Counts the steps of uploads, so that a client can tell if another's came between its own.
-	 */
+	/* Counts uploads' steps, so that a client can tell if another's came between its own. */
 	uint64_t revision;
 	/* Of the last upload. Queries fail with it, so that none is answered from the old trace. */
 	struct pmuinfo_error failure;

@@ -1,5 +1,4 @@
-/* The protobuf messages of Perfetto's trace processor, for both ends. Adding fails in the buffer.
- */
+/* The messages of Perfetto's trace processor, for both ends. Adding fails in the buffer. */
 #ifndef PMUINFO_SERVE_RPC_H
 #define PMUINFO_SERVE_RPC_H
 

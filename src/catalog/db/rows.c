@@ -239,8 +239,7 @@ static enum pmuinfo_status parse_counters(const char *cell, struct event_def *ev
 	return PMUINFO_OK;
 }
 
-/* Where files have semicolons or tabs, 1.000 and 1,000 are each 1 to some people and 1000 to
- * others. */
+/* With semicolons or tabs, 1.000 and 1,000 are each 1 to some people and 1000 to others. */
 static bool may_be_thousands(const char *number)
 {
 	size_t whole = strspn(number, TEXT_DIGITS);

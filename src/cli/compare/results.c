@@ -5,8 +5,7 @@
 #include "format/counts/comparison.h"
 #include "format/counts/reader.h"
 
-/* Of all the files together. The rest of the room for warnings is for those about the comparison.
- */
+/* Of all the files together. The rest of the room is for warnings about the comparison. */
 #define MAX_FILE_NOTES 50
 
 struct collector {

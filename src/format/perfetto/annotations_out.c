@@ -3,8 +3,7 @@
 #include "base/text.h"
 #include "format/perfetto/perfetto.h"
 
-/* Empty arrays and objects have no arguments. So many in a row can keep their places in an array.
- */
+/* Empty arrays and objects have no arguments. So many in a row can keep their places. */
 #define MAX_EMPTY_MEMBERS 64
 #define MAX_INDEX_DIGITS 9
 

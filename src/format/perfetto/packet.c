@@ -103,8 +103,7 @@ static void take_defaults(struct reader *reader, struct sequence *sequence,
 static bool update_sequence(struct reader *reader, struct sequence *sequence,
 			    const Perfetto__Packet *packet, bool is_first)
 {
-	/* Only the service adds a uid, and its profiler drops the samples that were not asked for.
-	 */
+	/* Only the service adds a uid, and its profiler drops samples that nobody asked for. */
 	if (is_first)
 		sequence->counts_only_its_samples =
 			packet->first_packet_on_sequence && !packet->has_trusted_uid;

@@ -6,8 +6,7 @@
 #include "base/intern.h"
 #include "format/perfetto/schema.h"
 
-/* Start with { .stream = ..., .id = ... }. Check `failed`, which means out of memory, at the end.
- */
+/* Start with { .stream = ..., .id = ... }. At the end, `failed` means out of memory. */
 struct sequence_out {
 	FILE *stream;
 	uint32_t id;

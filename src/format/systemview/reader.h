@@ -14,8 +14,7 @@ struct sysview_reader;
 
 bool sysview_recognise(const uint8_t *start, size_t size);
 
-/* Reads the headers, and numbers the cores in the order of the inputs. Borrows those and the map.
- */
+/* Reads the headers, and numbers the cores in the inputs' order. Borrows those and the map. */
 enum pmuinfo_status sysview_reader_new(struct input *const *inputs, size_t n_inputs,
 				       const struct sysview_map *map, struct sysview_reader **out,
 				       struct pmuinfo_error *err);

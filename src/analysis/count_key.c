@@ -1,14 +1,6 @@
-#include "analysis/count_text.h"
+#include "analysis/count_key.h"
 
 #include "base/text.h"
-#include "model/count.h"
-
-const char *count_join_notes(struct arena *arena, const char *first, const char *second)
-{
-	if (!first || !second)
-		return first ? first : second;
-	return arena_printf(arena, "%s" COUNT_NOTE_SEPARATOR "%s", first, second);
-}
 
 void count_make_key(struct buffer *key, const void *numbers, size_t numbers_size,
 		    const char *const *texts, size_t n_texts)
