@@ -13,6 +13,7 @@ struct ring {
 	size_t data_bytes;
 	uint64_t head; /* how far the kernel had written at ring_begin() */
 	uint64_t tail; /* how far we have read */
+	bool was_full; /* at some time, it had no room for the largest record */
 };
 
 /* Where a record that wraps around the ring's end is put together. Rings can share one. */

@@ -252,6 +252,14 @@ size_t sampling_ring_bytes(const struct engine *engine)
 	return engine->sampler->ring_bytes;
 }
 
+bool sampling_filled_a_ring(const struct engine *engine)
+{
+	array_for_each(each, &engine->sampler->rings)
+		if (each->ring.was_full)
+			return true;
+	return false;
+}
+
 /* The kernel has an id for each descriptor, and more come with each process that is added. */
 static void add_record(const struct sampler *sampler, const struct perf_record *record,
 		       struct buffer *out)

@@ -46,6 +46,9 @@ int sampling_ring_fd(const struct engine *engine, size_t index);
 
 size_t sampling_ring_bytes(const struct engine *engine);
 
+/* If not, the kernel's losses had another cause than a lack of room. */
+bool sampling_filled_a_ring(const struct engine *engine);
+
 /* Empties each ring once, and appends its records as the kernel laid them out. */
 void sampling_drain(struct engine *engine, struct buffer *out);
 

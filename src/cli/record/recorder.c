@@ -274,7 +274,7 @@ void recorder_report(const struct recorder *recorder)
 	if (options->ring_size_given && ring_bytes < options->sampling.ring_bytes)
 		message_warn("each buffer had only %s, as 'ulimit -l' allows no more",
 			     number_size((double)ring_bytes).text);
-	summary_warn(&recorder->summary, &options->sampling, ring_bytes);
+	summary_warn(&recorder->summary, &options->sampling, recorder->events.engine);
 	if (options->quiet)
 		return;
 	if (signal_sent)

@@ -114,15 +114,17 @@ static void add_larger_buffer(struct buffer *hint, const struct summary *summary
 }
 
 static void warn_of_losses(const struct summary *summary, const struct sampling *sampling,
-			   size_t ring_bytes)
+			   const struct engine *engine)
 {
+	bool was_full = sampling_filled_a_ring(engine);
 	struct pmuinfo_error warning = { 0 };
 	struct buffer hint = { 0 };
 
-	error_fill(&warning, PMUINFO_ERR_RESOURCE, 0,
-		   "%s samples were lost (%.1f%%): they came faster than they could be read",
+	error_fill(&warning, PMUINFO_ERR_RESOURCE, 0, "%s samples were lost (%.1f%%): %s",
 		   number_grouped(summary->n_lost).text,
-		   percent(summary->n_lost, summary->n_lost + summary->n_samples));
+		   percent(summary->n_lost, summary->n_lost + summary->n_samples),
+		   was_full ? "they came faster than they could be read"
+			    : "the kernel dropped them, though no buffer was full");
 	if (sampling->call_graph == CALL_GRAPH_DWARF)
 		buffer_printf(&hint, "each copies %s of stack, so copy less (%s), or ",
 			      number_size(sampling->stack_bytes).text,
@@ -132,20 +134,22 @@ static void warn_of_losses(const struct summary *summary, const struct sampling 
 	buffer_add_text(&hint, "sample less often (");
 	add_slower_rate(&hint, summary);
 	buffer_add_char(&hint, ')');
-	add_larger_buffer(&hint, summary, sampling, ring_bytes);
+	if (was_full)
+		add_larger_buffer(&hint, summary, sampling, sampling_ring_bytes(engine));
 	error_hint(&warning, "%s", buffer_text(&hint));
 	message_warn_error(&warning);
 	buffer_free(&hint);
 }
 
-void summary_warn(const struct summary *summary, const struct sampling *sampling, size_t ring_bytes)
+void summary_warn(const struct summary *summary, const struct sampling *sampling,
+		  const struct engine *engine)
 {
 	double cut_percent = percent(summary->n_cut, summary->n_samples);
 
 	array_for_each(notice, &summary->notices)
 		message_warn("%s", *notice);
 	if (summary->n_lost && summary->events.count)
-		warn_of_losses(summary, sampling, ring_bytes);
+		warn_of_losses(summary, sampling, engine);
 	if (summary->n_throttled)
 		message_warn("the kernel throttled sampling %s times, so busy spells are "
 			     "under-represented: sample less often",

@@ -31,9 +31,9 @@ struct summary {
 void summary_init(struct summary *summary, struct record_sink *next);
 void summary_release(struct summary *summary);
 
-/* What the result lacks, and what to do about it. `ring_bytes` is what the kernel granted. */
+/* What the result lacks, and what to do about it. */
 void summary_warn(const struct summary *summary, const struct sampling *sampling,
-		  size_t ring_bytes);
+		  const struct engine *engine);
 
 void summary_print(const struct summary *summary, const struct output *output);
 

@@ -80,6 +80,21 @@ static void later_records_wait_for_the_next_round(void **state)
 	assert_int_equal(record.type, 2);
 }
 
+static void fullness_is_judged_when_the_room_is_given_back(void **state)
+{
+	struct writer *writer = *state;
+
+	writer->ring.data_bytes = MIB;
+	writer->control.data_head = writer->ring.tail = MIB / 2;
+	ring_release(&writer->ring);
+	assert_false(writer->ring.was_full);
+
+	ring_begin(&writer->ring);
+	writer->control.data_head += MIB - KIB;
+	ring_release(&writer->ring);
+	assert_true(writer->ring.was_full);
+}
+
 static void damage_is_skipped(void **state)
 {
 	static const uint16_t sizes[] = { 0, 4, 24, UINT16_MAX };
@@ -103,6 +118,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(records_come_whole_across_the_end, setup, teardown),
 		cmocka_unit_test_setup_teardown(later_records_wait_for_the_next_round, setup,
 						teardown),
+		cmocka_unit_test_setup_teardown(fullness_is_judged_when_the_room_is_given_back,
+						setup, teardown),
 		cmocka_unit_test_setup_teardown(damage_is_skipped, setup, teardown),
 	};
 
