@@ -207,8 +207,10 @@ static enum pmuinfo_status no_name(const struct decoder *decoder, const char *co
 			   decoder->parts);
 	else if (decoder->near)
 		error_hint(err,
-			   "its event number is that of %s; 'pmuinfo show %s' lists the unit masks",
-			   decoder->near->name, decoder->near->name);
+			   "its event number is that of %s; 'pmuinfo show%s%s %s' lists the unit "
+			   "masks",
+			   decoder->near->name, scope->foreign ? " --model " : "",
+			   scope->foreign ? scope_name(scope) : "", decoder->near->name);
 	else if (!scope->foreign)
 		error_hint(err, "--model names the CPU that the code is for");
 	return PMUINFO_ERR_NOT_FOUND;

@@ -6,6 +6,7 @@
 #include "catalog/encode.h"
 #include "catalog/modifier.h"
 #include "catalog/names.h"
+#include "catalog/suggest.h"
 
 const char *native_after_name(const char *text, const char *name)
 {
@@ -197,8 +198,7 @@ static enum pmuinfo_status encode_libpfm(struct resolver *resolver, const struct
 	buffer_free(&full);
 	if (problem) {
 		error_fill(resolver->err, PMUINFO_ERR_INVALID, 0, "it %s", problem);
-		error_hint(resolver->err, "'pmuinfo show %.*s' lists them",
-			   (int)strcspn(buffer_text(&name->text), ":"), buffer_text(&name->text));
+		suggest_show(draft->device->family->scope, buffer_text(&name->text), resolver->err);
 		return PMUINFO_ERR_INVALID;
 	}
 	draft->code = encoding.code;

@@ -30,6 +30,17 @@ static const char *bad_part(struct resolver *resolver, struct family *family,
 	return NULL;
 }
 
+void suggest_show(const struct scope *scope, const char *name, struct pmuinfo_error *err)
+{
+	int length = (int)strcspn(name, ":");
+
+	if (scope->foreign)
+		error_hint(err, "'pmuinfo show --model %s %.*s' lists them", scope_name(scope),
+			   length, name);
+	else
+		error_hint(err, "'pmuinfo show %.*s' lists them", length, name);
+}
+
 /* The event is known, so what follows it is wrong or missing. */
 static enum pmuinfo_status suggest_umask(struct resolver *resolver, struct family *family,
 					 const struct catalog_event *event, const char *name,
@@ -54,11 +65,8 @@ static enum pmuinfo_status suggest_umask(struct resolver *resolver, struct famil
 		return status;
 	if (part && family->info.kind == PMU_CORE && scope_is_partial(family->scope))
 		error_hint(resolver->err, CATALOG_PARTIAL_ADVICE);
-	else if (family->scope->foreign)
-		error_hint(resolver->err, "'pmuinfo show --model %s %s' lists them",
-			   scope_name(family->scope), event->name);
 	else
-		error_hint(resolver->err, "'pmuinfo show %s' lists them", event->name);
+		suggest_show(family->scope, event->name, resolver->err);
 	return status;
 }
 
