@@ -18,6 +18,7 @@ class Mistakes(support.TestCase):
                 ("compare -r 2 true 1000 true 1000", "quote each command"),
                 ("list cpus-utilized", "add --metrics"),
                 ("encode --model skylake L2_RQSTS:XYZZY_PLUGH", "show --model skylake L2_RQSTS"),
+                ("encode --model skylake CORE_SNOOP_RESPONSE", "show --model skylake CORE_SNOOP"),
                 ("list metrics", "list --metrics")]:
             with self.subTest(words):
                 result = self.pmuinfo(*words.split(), status=None)
@@ -30,6 +31,14 @@ class Mistakes(support.TestCase):
         self.write("c.csv", "event,value\ncs,1\n")
         self.assertIn("'pmuinfo convert' writes folded", self.error("report", "in", "-o", "x.folded"))
         self.assertIn("compare --results", self.error("report", "--base", "c.csv", "c.csv"))
+
+    def test_samples_that_went_through_chromes_json_are_not_taken_for_a_profile(self):
+        support.need_analyze()
+        support.need_counting()
+        self.pmuinfo("record", "-e", "page-faults:u", "-c", 1, "--call-graph", "none", "--", "true")
+        self.pmuinfo("convert", "--no-lines", "--format", "chrome-json", "-o", "t.json")
+        said = self.pmuinfo("convert", "t.json", "--format", "folded", status=None).stderr
+        self.assertEqual(said.count("samples are read as instants"), 1)
 
     def test_a_partial_table_says_so_until_the_vendors_is_imported(self):
         self.write("db/models.csv", "name,vendor,cpuid,pmu\nnovel,AMD,AuthenticAMD-99-1,cpu\n")

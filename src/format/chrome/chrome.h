@@ -10,6 +10,9 @@
 /* Ids from here up stand for processes and threads that have a name but no number. */
 #define CHROME_FIRST_MADE_UP_ID 2000000000
 
+/* Of the instants that stand for samples. */
+#define CHROME_SAMPLE_CATEGORY "sample"
+
 bool chrome_recognise(const uint8_t *start, size_t size);
 
 /* Holds one event at a time. Does not finish the sink. */

@@ -166,6 +166,23 @@ static uint32_t instant_track_of(struct chrome_events *events, const struct even
 	return text_equal(event->scope, "p") ? process_of(events, event) : thread_of(events, event);
 }
 
+/* As slices they weigh nothing, and their number mixes the events. */
+static void warn_of_samples(struct chrome_events *events, const struct slice *slice)
+{
+	static const struct record notice = {
+		RECORD_NOTICE,
+		.notice = "its samples are read as instants, without their stacks and weights; "
+			  "Perfetto's format keeps those",
+	};
+
+	if (events->has_samples || slice->phase != SLICE_INSTANT || !slice->n_args ||
+	    !text_equal(slice->category, CHROME_SAMPLE_CATEGORY) ||
+	    !text_equal(slice->args->key, "stack"))
+		return;
+	events->has_samples = true;
+	trace_source_put(&events->source, &notice);
+}
+
 static void take_slice(struct chrome_events *events, const struct event *event, uint64_t time_ns,
 		       enum slice_phase phase, uint32_t track)
 {
@@ -184,6 +201,7 @@ static void take_slice(struct chrome_events *events, const struct event *event, 
 	}
 	if (event->has_flow)
 		trace_source_skip(&events->source, "flow events");
+	warn_of_samples(events, &slice);
 	trace_source_put_stored_slice(&events->source, &slice);
 }
 

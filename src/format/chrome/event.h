@@ -12,6 +12,7 @@ struct chrome_events {
 	ARRAY(struct slice_arg) args;
 	struct intern id_names; /* given in place of a pid or tid */
 	struct buffer text;
+	bool has_samples;
 };
 
 /* An event that makes no sense is tallied. Failures show in the source. */

@@ -314,7 +314,7 @@ static bool put_sample(struct writer *writer, const struct sample *sample)
 	};
 	struct slice slice = { .phase = SLICE_INSTANT,
 			       .time_ns = sample->time_ns,
-			       .category = "sample",
+			       .category = CHROME_SAMPLE_CATEGORY,
 			       .args = args,
 			       .n_args = ARRAY_SIZE(args) - (sample->cpu < 0) };
 	size_t leaf = 0;
