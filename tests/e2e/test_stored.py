@@ -20,6 +20,16 @@ class Stored(support.TestCase):
             self.assertEqual(counts.value(WRITES), 1234)
             self.assertEqual((counts.row("cycles")["status"], counts.row("cycles")["value"]), ("unsupported", ""))
 
+    def test_a_formula_gives_its_value_again_when_ranks_are_merged(self):
+        rows = [row for row in support.parse_csv((STORED / "counts-1.csv").read_text())
+                if row["event"] in ("duration_time", "twice")]
+        for rank in 0, 1:
+            self.write(f"{rank}.csv", "\n".join(
+                [",".join(rows[0]),
+                 *(",".join((row | {"rank": str(rank), "ranks": "2"}).values()) for row in rows), ""]))
+        merged = support.Counts(self.pmuinfo("report", "--format=csv", "0.csv", "1.csv").csv())
+        self.assertNear(merged.value("twice", rank=""), 0.11751881, 1e-9)
+
     def test_comparison_of_100_writes_with_150(self):
         for name in "comparison-1.csv", "comparison-1.json":
             row = support.Counts(self.report(name)).row(WRITES, position=2, run="")
