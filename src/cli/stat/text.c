@@ -43,7 +43,8 @@ bool view_is_breakdown(const struct view *view, const struct count *row)
 	if (!row->pmu || row->kind == COUNT_EVENT)
 		return row->pmu != NULL;
 	/* A metric has no total if the core types differ in it. Else that comes just before. */
-	while (sum > view->block.rows.items && sum->pmu && text_equal(sum->id, row->id))
+	while (sum > view->block.rows.items && sum->pmu && text_equal(sum->id, row->id) &&
+	       text_equal(sum->event, row->event))
 		sum--;
 	return !sum->pmu && sum->kind == row->kind && text_equal(sum->event, row->event);
 }
