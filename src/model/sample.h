@@ -77,7 +77,7 @@ struct task {
 /* What is missing from the samples. Losses add up: a source never reports one twice. */
 struct loss {
 	uint64_t time_ns;
-	uint64_t n_lost;      /* samples and other records that the kernel had no room for */
+	uint64_t n_lost;      /* samples and other records that the kernel dropped */
 	uint64_t n_throttled; /* times that the kernel paused sampling to lower its rate */
 };
 

@@ -34,7 +34,7 @@ static void release_ids(struct file_ids *ids)
 static void end_file(struct loader *loader)
 {
 	add_stat(loader, "samples_lost", "data_loss", loader->ids.loss.n_lost,
-		 "records that the kernel had no room for");
+		 "records that the kernel dropped");
 	add_stat(loader, "sampling_throttled", "data_loss", loader->ids.loss.n_throttled,
 		 "times that the kernel paused sampling");
 	release_ids(&loader->ids);
