@@ -2,10 +2,13 @@
 
 #include <math.h>
 
+#include "analysis/formula_match.h"
 #include "analysis/statistics.h"
 #include "base/text.h"
 #include "model/note.h"
 #include "render/comparison_words.h"
+
+static const char other_formula[] = "the formulas differ";
 
 static bool summarise(struct run_series *series, struct arena *arena)
 {
@@ -32,10 +35,13 @@ static const char *find_obstacle(const struct run_series *base, const struct run
 }
 
 /* Two values that lack the same, such as kernel mode, are as good as whole ones. */
-static const char *find_mismatch(const struct run_series *base, const struct run_series *other)
+static const char *find_mismatch(const struct run_series *base, const struct run_series *other,
+				 struct arena *arena)
 {
 	bool is_partial = base->status == COUNT_PARTIAL;
 
+	if (formulas_differ(base->formula, other->formula, arena))
+		return other_formula;
 	if (is_partial != (other->status == COUNT_PARTIAL))
 		return "one value is partial and the other is not";
 	if (note_says_the_same(base->note, other->note))
@@ -52,7 +58,8 @@ static struct run_summary with_known_spread(const struct run_series *series)
 	return exact ? summary_of_mean(2, series->summary.mean, 0) : series->summary;
 }
 
-static void compare_series(const struct run_series *base, struct run_series *other)
+static void compare_series(const struct run_series *base, struct run_series *other,
+			   struct arena *arena)
 {
 	struct run_summary a = with_known_spread(base), b = with_known_spread(other);
 
@@ -61,7 +68,7 @@ static void compare_series(const struct run_series *base, struct run_series *oth
 	other->verdict = other == base ? VERDICT_BASELINE : VERDICT_INCOMPARABLE;
 	if (other == base || other->obstacle)
 		return;
-	other->mismatch = find_mismatch(base, other);
+	other->mismatch = find_mismatch(base, other, arena);
 	other->difference = statistics_difference(&a, &b);
 	other->change = statistics_change(&a, &b);
 	/* What is never negative cannot fall by more than all of it. */
@@ -89,6 +96,9 @@ static void note_unlike_series(struct comparison *comparison, const struct measu
 				"'%s' was simulated and '%s' measured; such values are never "
 				"compared",
 				base->simulated ? first : name, base->simulated ? name : first);
+	else if (other->mismatch == other_formula)
+		comparison_note(comparison, "the formula of %s differs: %s in '%s', %s in '%s'",
+				measure->event, base->formula, first, other->formula, name);
 	else if (base->status != other->status)
 		comparison_note(comparison, "the status of %s differs: %s in '%s', %s in '%s'",
 				measure_label(measure, &comparison->arena),
@@ -158,7 +168,7 @@ enum pmuinfo_status comparison_judge(struct comparison *comparison, struct pmuin
 			if (!summarise(series, &comparison->arena))
 				return error_no_memory(err);
 			candidate->n_runs = MAX(candidate->n_runs, series->summary.n);
-			compare_series(measure->series.items, series);
+			compare_series(measure->series.items, series, &comparison->arena);
 			note_unlike_series(comparison, measure, i);
 		}
 	}

@@ -149,6 +149,8 @@ static void describe_series(struct run_series *series, const struct count *row, 
 	series->status = row->status;
 	series->unit = arena_strdup(arena, row->unit);
 	series->hint = arena_strdup(arena, row->hint);
+	if (row->formula)
+		series->formula = arena_strdup(arena, row->formula);
 }
 
 enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candidate,

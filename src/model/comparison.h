@@ -57,7 +57,7 @@ struct run_series {
 	bool has_rows;
 	enum count_status status; /* the worst of the runs that had a value, if any had */
 	bool simulated;
-	const char *unit, *hint;
+	const char *unit, *hint, *formula;
 	const char *note; /* of all the runs that had a value, if any had */
 
 	/* comparison_judge() sets these, but for the summary of a saved mean. */

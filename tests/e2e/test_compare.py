@@ -8,6 +8,7 @@ import signal
 
 import browser
 import support
+from saved import event, metric, table
 from support import WORK, Counts
 
 HEADER = "event,value,unit,status,run,host,note\n"
@@ -299,6 +300,22 @@ class Results(Comparing):
         [row] = [row for row in json.loads(result.stdout)["comparison"] if row["region"] and row["position"] == 2]
         self.assertEqual((row["value"], row["values"]), (250, [0, 1000, 0, 0]))
         self.assertIn("count as 0", result.stderr)
+
+    def test_two_formulas_of_one_name_decide_no_gate(self):
+        def files(formula):
+            return [self.write(name, table([metric("cost", 5, text, run=run) for run in (1, 2)])).name
+                    for name, text in [("a.csv", "task-clock / page-faults"), ("b.csv", formula)]]
+
+        gate = "--fail-if", "cost>5%"
+        for same in "task-clock / faults", "TASK-CLOCK / page-faults", "":
+            self.assertNotIn("warning", self.compare("--results", *files(same), *gate).stdout)
+        for other in "task-clock / 1000 / page-faults", "task-clock / cs", "page-faults / task-clock", "(":
+            text = self.compare("--results", *files(other), *gate, status=2).stdout
+            self.assertIn("warning: the formula of cost differs", text)
+            self.assertIn("undecided: between A and B, the formulas differ", text)
+        for name in "ab.csv", "ab.json":
+            self.compare("--results", *files("cs"), "-o", name)
+            self.compare("--results", name, *gate, status=2)
 
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])

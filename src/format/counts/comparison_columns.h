@@ -37,6 +37,7 @@ enum comparison_column {
 	COL_MODEL,
 	COL_NOTE,
 	COL_PMU,
+	COL_FORMULA,
 	COMPARISON_N_COLUMNS,
 };
 

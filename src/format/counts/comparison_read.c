@@ -115,6 +115,7 @@ static enum pmuinfo_status parse_row(struct reader *reader, const char *const *c
 		.cgroup = text_or_null(cells[COL_CGROUP]),
 		.region = text_or_null(cells[COL_REGION]),
 		.self = !text_is_empty(cells[COL_PART]),
+		.formula = text_or_null(cells[COL_FORMULA]),
 		.note = text_or_null(cells[COL_NOTE]),
 	};
 	if (text_is_empty(row->event))
@@ -163,7 +164,9 @@ static enum pmuinfo_status on_csv_row(void *context, const struct csv_row *row,
 
 	if (row->cut_short && row->unterminated)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the file ends within a row");
-	if (row->unterminated && (!row->cells[COL_NOTE] || !text_is_empty(row->cells[COL_PMU])))
+	if (row->unterminated &&
+	    (!row->cells[COL_NOTE] ||
+	     !text_is_empty(row->cells[row->cells[COL_FORMULA] ? COL_FORMULA : COL_PMU])))
 		comparison_note(reader->comparison,
 				"line %zu has no ending, so it may have been cut short", row->line);
 	reader->spelling.rewritten = row->separator != ',';

@@ -35,6 +35,7 @@ const struct column comparison_columns[COMPARISON_N_COLUMNS] = {
 	[COL_MODEL] = { "model" },
 	[COL_NOTE] = { "note" },
 	[COL_PMU] = { "pmu" },
+	[COL_FORMULA] = { "formula" },
 };
 
 static enum pmuinfo_status pick_columns(struct table_layout *layout, const char *columns,
@@ -106,6 +107,7 @@ static void fill_mean(const struct comparison *comparison, const struct measure 
 	cells[COL_VERDICT] = cell_text(verdict_name(series->verdict));
 	cells[COL_GATE] = cell_text(gate_outcome_name(series->gate));
 	cells[COL_NOTE] = cell_text(series->note);
+	cells[COL_FORMULA] = cell_text(series->formula);
 }
 
 static bool picks(const struct table_layout *layout, size_t column)
