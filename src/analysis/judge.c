@@ -9,6 +9,7 @@
 #include "render/comparison_words.h"
 
 static const char other_formula[] = "the formulas differ";
+static const char other_ending[] = "a command was cut short, and the other ended differently";
 
 static bool summarise(struct run_series *series, struct arena *arena)
 {
@@ -42,6 +43,9 @@ static const char *find_mismatch(const struct run_series *base, const struct run
 
 	if (formulas_differ(base->formula, other->formula, arena))
 		return other_formula;
+	if (!text_equal(note_part(arena, base->note, COUNT_NOTE_CUT_SHORT),
+			note_part(arena, other->note, COUNT_NOTE_CUT_SHORT)))
+		return other_ending;
 	if (is_partial != (other->status == COUNT_PARTIAL))
 		return "one value is partial and the other is not";
 	if (note_says_the_same(base->note, other->note))
@@ -99,6 +103,12 @@ static void note_unlike_series(struct comparison *comparison, const struct measu
 	else if (other->mismatch == other_formula)
 		comparison_note(comparison, "the formula of %s differs: %s in '%s', %s in '%s'",
 				measure->event, base->formula, first, other->formula, name);
+	else if (other->mismatch == other_ending)
+		comparison_note(
+			comparison,
+			"the commands of '%s' and '%s' did not end alike; see the notes on their "
+			"values",
+			first, name);
 	else if (base->status != other->status)
 		comparison_note(comparison, "the status of %s differs: %s in '%s', %s in '%s'",
 				measure_label(measure, &comparison->arena),

@@ -164,7 +164,7 @@ enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candida
 		return error_no_memory(err);
 	describe_series(series, row, &comparison->arena);
 	if (!*failure)
-		*failure = note_failure(&comparison->arena, row->note);
+		*failure = note_part(&comparison->arena, row->note, COUNT_NOTE_COMMAND_FAILED);
 	if (row->runs && !row->run)
 		series->summary = summary_of_mean(isnan(value) ? 0 : row->runs, value, row->stddev);
 	else if (!array_append(&series->values, value))

@@ -85,12 +85,31 @@ bool note_says_the_same(const char *a, const char *b)
 	return includes(a, b) && includes(b, a);
 }
 
-const char *note_failure(struct arena *arena, const char *note)
+const char *note_part(struct arena *arena, const char *note, const char *beginning)
 {
 	struct part part;
 
 	while (next_part(&note, &part))
-		if (is_failure(part))
+		if (text_after(part.text, beginning))
 			return arena_strndup(arena, part.text, part.length);
 	return NULL;
+}
+
+const char *note_without(struct arena *arena, const char *note, const char *beginning)
+{
+	struct buffer kept = { 0 };
+	struct part part;
+
+	if (!strstr(text_or_empty(note), beginning))
+		return note;
+	while (next_part(&note, &part)) {
+		if (text_after(part.text, beginning))
+			continue;
+		buffer_separate(&kept, COUNT_NOTE_SEPARATOR);
+		buffer_add(&kept, part.text, part.length);
+	}
+	note = arena_strdup(arena, text_or_null(buffer_text(&kept)));
+	arena->failed |= kept.failed;
+	buffer_free(&kept);
+	return note;
 }

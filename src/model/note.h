@@ -20,7 +20,10 @@ void note_add(struct buffer *note, const char *more);
 /* Whether they have the same parts, in any order, apart from those about a failed command. */
 bool note_says_the_same(const char *a, const char *b);
 
-/* A copy of its part about a failed command, or NULL. */
-const char *note_failure(struct arena *arena, const char *note);
+/* A copy of its first part that begins so, or NULL. */
+const char *note_part(struct arena *arena, const char *note, const char *beginning);
+
+/* The note less the parts that begin so; NULL if none is left. */
+const char *note_without(struct arena *arena, const char *note, const char *beginning);
 
 #endif

@@ -317,6 +317,18 @@ class Results(Comparing):
             self.compare("--results", *files("cs"), "-o", name)
             self.compare("--results", name, *gate, status=2)
 
+    def test_a_command_that_was_cut_short_is_judged_only_against_its_like(self):
+        support.need_counting()
+        stat = "stat", "-r", 2, "-e", "page-faults:u"
+        self.pmuinfo(*stat, "-o", "whole.csv", "--", "true")
+        for name in "20ms", "30ms":
+            self.pmuinfo(*stat, "--duration", name, "-o", f"{name}.csv", "--", "sleep", 1000, status=143)
+        gate = "--fail-if", "page-faults:u>1000%"
+        for base in "whole.csv", "30ms.csv":
+            text = self.compare("--results", base, "20ms.csv", *gate, status=2).stdout
+            self.assertIn("undecided: between A and B, a command was cut short", text)
+        self.compare("--results", "20ms.csv", "20ms.csv", *gate)
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

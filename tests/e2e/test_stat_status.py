@@ -72,7 +72,16 @@ class Status(Case):
 
     def test_a_command_that_pmuinfo_ended_has_not_failed(self):
         counts = self.stat(*STAT[1:], "--duration", "20ms", "--", "sleep", 1000, status=143)
-        self.assertEqual(counts.row("page-faults:u")["note"], "")
+        self.assertEqual(counts.row("page-faults:u")["note"], "the command was cut short: "
+                         "it was sent SIGTERM, because the time was up after 20.0 ms")
+
+    def test_a_command_that_was_cut_short_is_told_once(self):
+        support.need_analyze()
+        cut = "-r", 2, "--duration", "20ms", "--", "sleep", 1000
+        self.assertEqual(self.pmuinfo(*STAT, *cut, status=143).stderr.count("SIGTERM"), 1)
+        for name in "out.csv", "out.json":
+            self.pmuinfo(*STAT, "-o", name, *cut, status=143)
+            self.assertEqual(self.pmuinfo("report", name).stdout.count("SIGTERM"), 1)
 
     def test_a_crash_is_told_in_every_format(self):
         for args, start in [([], "  "), (["-x,"], "# "), (["--format=prometheus"], "# "),

@@ -1,11 +1,13 @@
 #include "cli/stat/exits.h"
 
 #include "base/text.h"
+#include "model/note.h"
 
-bool exits_add(struct exits *exits, const struct child_outcome *failure)
+bool exits_add(struct exits *exits, const struct child_outcome *failure, const char *cut)
 {
-	struct run_exit run = { failure->exit_status, failure->signal };
+	struct run_exit run = { failure->exit_status, failure->signal, cut };
 
+	exits->first_cut = exits->first_cut ?: cut;
 	if (run.status && !exits->n_failed++)
 		exits->first_failure = run;
 	return array_append(&exits->runs, run);
@@ -13,7 +15,10 @@ bool exits_add(struct exits *exits, const struct child_outcome *failure)
 
 static struct run_exit exit_of(const struct exits *exits, uint32_t run)
 {
-	return run ? exits->runs.items[run - 1] : exits->first_failure;
+	struct run_exit all = { exits->first_failure.status, exits->first_failure.signal,
+				exits->first_cut };
+
+	return run ? exits->runs.items[run - 1] : all;
 }
 
 void exits_describe(const struct exits *exits, uint32_t run, struct buffer *out)
@@ -35,17 +40,23 @@ static enum pmuinfo_status filter_put(struct record_sink *sink, const struct rec
 				      struct pmuinfo_error *err)
 {
 	struct exits *exits = container_of(sink, struct exits, sink);
+	struct run_exit ending;
 	struct count row;
 
-	if (record->kind != RECORD_COUNT || !exits->n_failed)
+	if (record->kind != RECORD_COUNT || (!exits->n_failed && !exits->first_cut) ||
+	    record->count->has_time)
 		return record_put(exits->next, record, err);
 	row = *record->count;
-	if (row.has_time || !count_status_has_value(row.status) || !exit_of(exits, row.run).status)
+	ending = exit_of(exits, row.run);
+	if (!count_status_has_value(row.status) || (!ending.status && !ending.cut))
 		return record_put(exits->next, record, err);
 	buffer_set_length(&exits->note, 0);
 	buffer_add_text(&exits->note, text_or_empty(row.note));
-	buffer_separate(&exits->note, COUNT_NOTE_SEPARATOR);
-	exits_describe(exits, row.run, &exits->note);
+	note_add(&exits->note, ending.cut);
+	if (ending.status) {
+		buffer_separate(&exits->note, COUNT_NOTE_SEPARATOR);
+		exits_describe(exits, row.run, &exits->note);
+	}
 	if (exits->note.failed)
 		return error_no_memory(err);
 	row.note = exits->note.data;

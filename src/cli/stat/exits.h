@@ -1,4 +1,4 @@
-/* Which runs' command failed by itself, and a filter that says so in their rows' notes. */
+/* Which runs' command failed or was cut short, and a filter that says so in their rows' notes. */
 #ifndef PMUINFO_CLI_STAT_EXITS_H
 #define PMUINFO_CLI_STAT_EXITS_H
 
@@ -9,6 +9,7 @@
 struct run_exit {
 	int status; /* 0 unless it failed */
 	int signal;
+	const char *cut; /* the note, if pmuinfo ended the command that was being counted */
 };
 
 /* All zeros is no runs. */
@@ -16,14 +17,15 @@ struct exits {
 	ARRAY(struct run_exit) runs;
 	uint32_t n_failed;
 	struct run_exit first_failure;
+	const char *first_cut;
 
 	struct record_sink sink;
 	struct record_sink *next;
 	struct buffer note;
 };
 
-/* For the next run, before its totals are sent. False if out of memory. */
-bool exits_add(struct exits *exits, const struct child_outcome *failure);
+/* For the next run, before its totals are sent. Borrows `cut`. False if out of memory. */
+bool exits_add(struct exits *exits, const struct child_outcome *failure, const char *cut);
 
 /* Appends a note for that run, or with 0 for all of them. Only if the command failed there. */
 void exits_describe(const struct exits *exits, uint32_t run, struct buffer *out);

@@ -193,6 +193,7 @@ static void begin_run(struct session *session)
 	session->times = (struct ledger_times){ 0 };
 	session->exit_status = 0;
 	session->failure = (struct child_outcome){ 0 };
+	session->ended = (struct run_progress){ 0 };
 	session->n_orphans = 0;
 	session->n_unbegun = 0;
 	session->ran_uncounted = false;
@@ -327,6 +328,8 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 	}
 	if (outcome && !progress.signal_sent && !session->failure.exit_status)
 		session->failure = *outcome;
+	if (progress.signal_sent)
+		session->ended = progress;
 	session->n_unbegun += unbegun;
 	session->times.elapsed_ns += progress.enabled_ns;
 	if (outcome && choice->target.kind == TARGET_COMMAND) {

@@ -45,7 +45,8 @@ struct session {
 	int exit_status;	      /* the first of this run's that was not 0 */
 	struct child_outcome failure; /* the first of this run's that pmuinfo did not cause */
 	int launch_status;	      /* 126 or 127 if the command could not be run; else 0 */
-	bool cut_short;		      /* by a signal, a stop, or the end of the attached tasks */
+	struct run_progress ended; /* this run's last pass whose command pmuinfo ended; or zeros */
+	bool cut_short;		   /* by a signal, a stop, or the end of the attached tasks */
 
 	struct run_driver driver;
 	struct topology topology;

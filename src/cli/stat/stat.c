@@ -1,6 +1,8 @@
 #include <signal.h>
 #include <stdarg.h>
 
+#include "base/number.h"
+#include "base/text.h"
 #include "cli/command_table.h"
 #include "cli/message.h"
 #include "cli/origin.h"
@@ -218,6 +220,28 @@ static void show_progress(const struct stat_job *job, uint32_t number)
 		message_progress("counting; Ctrl-C ends it ");
 }
 
+static const char *why_ended(struct stat_job *job, const struct run_progress *progress)
+{
+	if (progress->end == RUN_END_TASKS)
+		return "the target had exited";
+	if (progress->end == RUN_END_STOP)
+		return "the counting was stopped";
+	return arena_printf(&job->arena, "the time was up after %s",
+			    number_duration((double)job->options.choice.timing.duration_ns).text);
+}
+
+/* NULL unless pmuinfo ended the command. Beside another target, that only sets the time. */
+static const char *describe_cut(struct stat_job *job)
+{
+	const struct run_progress *ended = &job->session.ended;
+
+	if (!ended->signal_sent || job->options.choice.target.kind != TARGET_COMMAND)
+		return NULL;
+	return arena_printf(&job->arena, COUNT_NOTE_CUT_SHORT "it was sent %s, because %s",
+			    ended->signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM",
+			    text_or_empty(why_ended(job, ended)));
+}
+
 static enum pmuinfo_status measure_run(struct stat_job *job, uint32_t number,
 				       struct pmuinfo_error *err)
 {
@@ -237,7 +261,8 @@ static enum pmuinfo_status measure_run(struct stat_job *job, uint32_t number,
 	if (session->cut_short && number > 1)
 		return notify(job, err, "run %u of %u was cut short, and is left out", number,
 			      job->options.n_runs);
-	if (!exits_add(&job->outputs.exits, &session->failure))
+	if (!exits_add(&job->outputs.exits, &session->failure, describe_cut(job)) ||
+	    job->arena.failed)
 		return error_no_memory(err);
 	if (!job->events.simulated)
 		job->origin.duration_ns += session->times.elapsed_ns;
@@ -272,13 +297,15 @@ static enum pmuinfo_status tell_how_it_ended(struct stat_job *job, struct pmuinf
 	enum pmuinfo_status status =
 		job->outputs.exits.n_failed ? tell_of_failure(job, err) : PMUINFO_OK;
 
-	if (status || !progress.signal_sent || stat_outputs_is_bare(&job->outputs))
+	if (status || stat_outputs_is_bare(&job->outputs))
 		return status;
+	if (job->outputs.exits.first_cut)
+		return notify(job, err, "%s", job->outputs.exits.first_cut);
+	if (!progress.signal_sent)
+		return PMUINFO_OK;
 	return notify(job, err, "the command was sent %s, because %s",
 		      progress.signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM",
-		      progress.end == RUN_END_TASKS  ? "the target had exited"
-		      : progress.end == RUN_END_STOP ? "the counting was stopped"
-						     : "the time was up");
+		      text_or_empty(why_ended(job, &progress)));
 }
 
 /* The table says that values are estimates; this says why, and how to get exact ones. */

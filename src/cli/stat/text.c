@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/stat/figure.h"
 #include "cli/stat/view.h"
+#include "model/note.h"
 
 struct text_sink {
 	struct record_sink sink;
@@ -143,17 +144,13 @@ static bool add_notice(struct text_sink *text, const char *notice)
 	return intern_add_text(&text->notices, text_or_empty(notice)) != INTERN_NONE;
 }
 
-/* Each saved row ends its note with the command's failure, which is told once, as a notice. */
-static bool lift_failure(struct text_sink *text, struct count *row)
+/* Each saved row's note says how the command ended, which is told once, as a notice. */
+static bool lift_ending(struct text_sink *text, struct count *row, const char *beginning)
 {
-	const char *failure = strstr(text_or_empty(row->note), COUNT_NOTE_COMMAND_FAILED);
-	size_t n_before;
+	const char *ending = note_part(&text->arena, row->note, beginning);
 
-	if (!failure)
-		return true;
-	n_before = sub_saturating((size_t)(failure - row->note), strlen(COUNT_NOTE_SEPARATOR));
-	row->note = n_before ? arena_strndup(&text->arena, row->note, n_before) : NULL;
-	return add_notice(text, failure);
+	row->note = note_without(&text->arena, row->note, beginning);
+	return !ending || add_notice(text, ending);
 }
 
 static bool keep_row(struct text_sink *text, struct count row)
@@ -162,7 +159,8 @@ static bool keep_row(struct text_sink *text, struct count row)
 	/* A mean stands for its runs. */
 	if (row.run && !row.has_time && text->n_runs)
 		return true;
-	return lift_failure(text, &row) && counts_add(&text->view.block, &row);
+	return lift_ending(text, &row, COUNT_NOTE_COMMAND_FAILED) &&
+	       lift_ending(text, &row, COUNT_NOTE_CUT_SHORT) && counts_add(&text->view.block, &row);
 }
 
 static enum pmuinfo_status text_put(struct record_sink *sink, const struct record *record,
