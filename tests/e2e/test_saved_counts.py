@@ -55,6 +55,18 @@ class WhatStatWrote(Saved):
         self.assertEqual(Counts(result.csv()).value("cycles"), 5_040_000_000)
         self.assertIn("no status column", result.stderr)
 
+    def test_a_mean_is_known_without_the_column_of_runs(self):
+        text = "event,value,status,run,region\nx,4,counted,,\nx,1,counted,,a\n" + (
+            "x,2,counted,1,\nx,4,counted,2,\nx,3,counted,2,a\nx,6,counted,3,\n")
+        counts = Counts(self.convert(text).csv())
+        self.assertEqual([(row["runs"], round(float(row["stddev"]) ** 2, 6)) for row in counts.where(run="")],
+                         [("3", 4), ("3", 3)])
+        for name in "c.csv", "c.json":
+            self.fake("-r", 3, "-e", "cycles", "--columns", "event,value,unit,status,run", "-o", name)
+            self.assertIn("(3 runs)", self.pmuinfo("compare", "--results", name, name).stdout)
+            report = self.pmuinfo("report", name).stdout
+            self.assertEqual((report.count("cycles"), report.count("of 3 runs")), (1, 1), report)
+
     def test_all_64_bits_survive_json(self):
         text = table([event("big", 2**64 - 1)])
         self.assertEqual(self.convert(self.convert(text, "json").stdout).stdout, text)

@@ -84,7 +84,7 @@ static enum pmuinfo_status read_rows(struct reader *reader, struct pmuinfo_error
 	json_reader_enter(reader->json, JSON_KIND_ARRAY, err);
 	while (!status && json_reader_next(reader->json, NULL, err))
 		status = read_row(reader, err);
-	return status;
+	return status ?: saved_rows_release(&reader->rows, err);
 }
 
 static enum pmuinfo_status send_origin(struct reader *reader, const struct json_node *run,

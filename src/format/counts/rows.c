@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "format/counts/means.h"
 
 #define MAX_TIME_S 9e9
 
@@ -122,11 +123,18 @@ static void note_rounding(struct parser *parser, struct count *row, unsigned int
 	row->note = note->data;
 }
 
+static bool hides_means(const char *const *cells)
+{
+	return cells[COUNTS_RUN] && !cells[COUNTS_RUNS];
+}
+
 static void parse_value(struct parser *parser, struct count *row)
 {
 	bool counts = row->kind == COUNT_EVENT && (!row->unit || text_equal(row->unit, "ns"));
+	bool may_be_mean =
+		row->runs > 1 || (hides_means(parser->cells) && !row->run && !row->has_time);
 	struct spelled number;
-	bool has_value = number_in(parser, COUNTS_VALUE, counts && row->runs <= 1, &number);
+	bool has_value = number_in(parser, COUNTS_VALUE, counts && !may_be_mean, &number);
 
 	if (parser->status)
 		return;
@@ -187,22 +195,22 @@ static enum pmuinfo_status parse_row(struct parser *parser, struct count *row)
 	return parser->status;
 }
 
-/* Of all that tells a row from the others in its result, but for the time. */
-static uint64_t hash_row(const struct count *row)
+enum pmuinfo_status saved_rows_release(struct saved_rows *rows, struct pmuinfo_error *err)
 {
-	const char *texts[] = { row->event, row->pmu, row->id, row->cgroup, row->region };
-	const uint32_t numbers[] = { row->kind, row->scope,    row->self,
-				     row->run,	row->has_rank, row->rank };
-	uint64_t hash = hash_bytes(numbers, sizeof(numbers));
+	enum pmuinfo_status status = means_restore(&rows->held) ? PMUINFO_OK : error_no_memory(err);
 
-	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		hash = hash_u64(hash + (texts[i] ? hash_bytes(texts[i], strlen(texts[i])) : 0));
-	return hash;
+	array_for_each(row, &rows->held.rows)
+		if (!status)
+			status = record_put(rows->sink,
+					    &(struct record){ RECORD_COUNT, .count = row }, err);
+	counts_free(&rows->held);
+	return status;
 }
 
 static enum pmuinfo_status flush(struct saved_rows *rows, struct pmuinfo_error *err)
 {
-	return record_put(rows->sink, &(struct record){ .kind = RECORD_FLUSH }, err);
+	return saved_rows_release(rows, err)
+		       ?: record_put(rows->sink, &(struct record){ .kind = RECORD_FLUSH }, err);
 }
 
 enum pmuinfo_status saved_rows_next_result(struct saved_rows *rows, struct pmuinfo_error *err)
@@ -239,7 +247,7 @@ static enum pmuinfo_status find_result(struct saved_rows *rows, const struct cou
 {
 	const struct origin origin = { .host = row->host, .model = row->model };
 	enum pmuinfo_status status = PMUINFO_OK;
-	uint64_t hash = hash_row(row);
+	uint64_t hash = means_hash_row(row, row->run);
 	bool is_next_interval = row->has_time && !count_is_call(row) && follows(rows, row);
 
 	if (is_next_interval && rows->previous.has_time && row->time_ns < rows->previous.time_ns)
@@ -278,7 +286,12 @@ enum pmuinfo_status saved_rows_put(struct saved_rows *rows, const char *const *c
 	rows->previous = row;
 	rows->previous.has_time &= !count_is_call(&row);
 	rows->previous.region = NULL;
-	return record_put(rows->sink, &(struct record){ .kind = RECORD_COUNT, .count = &row }, err);
+	if (!row.runs && (rows->held.rows.count || (hides_means(cells) && !row.has_time)))
+		return counts_add(&rows->held, &row) ? PMUINFO_OK : error_no_memory(err);
+	status = rows->held.rows.count ? saved_rows_release(rows, err) : PMUINFO_OK;
+	return status
+		       ?: record_put(rows->sink, &(struct record){ RECORD_COUNT, .count = &row },
+				     err);
 }
 
 enum pmuinfo_status saved_rows_notice(struct saved_rows *rows, struct pmuinfo_error *err,
@@ -292,9 +305,11 @@ enum pmuinfo_status saved_rows_notice(struct saved_rows *rows, struct pmuinfo_er
 	va_end(args);
 	if (rows->text.failed)
 		return error_no_memory(err);
-	return record_put(
-		rows->sink,
-		&(struct record){ .kind = RECORD_NOTICE, .notice = buffer_text(&rows->text) }, err);
+	return saved_rows_release(rows, err)
+		       ?: record_put(rows->sink,
+				     &(struct record){ .kind = RECORD_NOTICE,
+						       .notice = buffer_text(&rows->text) },
+				     err);
 }
 
 static enum pmuinfo_status send_notices(struct saved_rows *rows, struct pmuinfo_error *err)
@@ -328,6 +343,7 @@ enum pmuinfo_status saved_rows_end(struct saved_rows *rows, enum pmuinfo_status 
 	if (!status || (status == PMUINFO_ERR_FORMAT && rows->n_rows))
 		status = flush(rows, err) ?: send_notices(rows, err) ?: status;
 	hashmap_free(&rows->totals);
+	counts_free(&rows->held);
 	buffer_free(&rows->text);
 	return status;
 }

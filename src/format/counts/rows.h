@@ -19,6 +19,7 @@ struct saved_rows {
 	size_t n_rows;	       /* of this one */
 	struct hashmap totals; /* a hash of what each of its rows with no time covers */
 	struct count previous; /* only its numbers are valid */
+	struct counts held;    /* with no column `runs`, only later rows tell which are means */
 	struct buffer text;
 	struct number_text id;
 
@@ -32,6 +33,9 @@ struct saved_rows {
 /* A cell is NULL if the file has no such column. Failures do not name the file or the line. */
 enum pmuinfo_status saved_rows_put(struct saved_rows *rows, const char *const *cells, size_t line,
 				   struct pmuinfo_error *err);
+
+/* Sends the rows that were held back, so that a record of the caller's own may follow. */
+enum pmuinfo_status saved_rows_release(struct saved_rows *rows, struct pmuinfo_error *err);
 
 /* What follows is another result. */
 enum pmuinfo_status saved_rows_next_result(struct saved_rows *rows, struct pmuinfo_error *err);
