@@ -252,8 +252,15 @@ static enum pmuinfo_status send_job(struct ranks *ranks, struct pmuinfo_error *e
 static enum pmuinfo_status ranks_finish(struct record_sink *sink, struct pmuinfo_error *err)
 {
 	struct ranks *ranks = container_of(sink, struct ranks, sink);
+	const char *mixed = roster_describe_jobs(&ranks->roster);
 	enum pmuinfo_status status = PMUINFO_OK;
 
+	/* Such a sum is too large, and no status says that. */
+	if (mixed) {
+		error_fill(err, PMUINFO_ERR_INVALID, 0, "%s", mixed);
+		error_hint(err, "give the files of one job; an earlier one may have left some");
+		return PMUINFO_ERR_INVALID;
+	}
 	if (ranks->several || ranks->alone.rows.count)
 		status = send_job(ranks, err);
 	return status ? status : record_sink_finish(ranks->next, err);

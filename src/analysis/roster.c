@@ -30,9 +30,14 @@ bool roster_add(struct roster *roster, uint32_t rank, uint32_t size)
 	if (!array_append(&roster->entries, (struct roster_entry){ rank, source, source }) ||
 	    !hashmap_put(&roster->entry_of_rank, rank, roster->entries.count - 1))
 		roster->arena.failed = true;
-	if (size && (!roster->least_size || size < roster->least_size))
+	if (size && (!roster->least_size || size < roster->least_size)) {
 		roster->least_size = size;
-	roster->size = MAX(roster->size, size);
+		roster->source_of_least = source;
+	}
+	if (size > roster->size) {
+		roster->size = size;
+		roster->source_of_size = source;
+	}
 	roster->highest = MAX(roster->highest, rank);
 	return true;
 }
@@ -124,6 +129,18 @@ static int by_rank(const void *a, const void *b)
 		       ((const struct roster_entry *)b)->rank);
 }
 
+const char *roster_describe_jobs(struct roster *roster)
+{
+	if (roster->least_size == roster->size)
+		return NULL;
+	return arena_printf(
+		&roster->arena,
+		"the files are from different jobs: '%s' from one of %u ranks, and '%s' "
+		"from one of %u",
+		roster_source_name(roster, roster->source_of_size), roster->size,
+		roster_source_name(roster, roster->source_of_least), roster->least_size);
+}
+
 void roster_describe(struct roster *roster, const char *fate, struct strings *sentences)
 {
 	if (!roster->entries.count)
@@ -131,11 +148,7 @@ void roster_describe(struct roster *roster, const char *fate, struct strings *se
 	array_sort(&roster->entries, by_rank);
 	describe_missing(roster, sentences);
 	describe_repeated(roster, fate, sentences);
-	if (roster->least_size != roster->size)
-		say(roster, sentences,
-		    arena_printf(&roster->arena,
-				 "the files are from different jobs, of %u and of %u ranks",
-				 roster->least_size, roster->size));
+	say(roster, sentences, roster_describe_jobs(roster));
 	if (!roster->size)
 		say(roster, sentences,
 		    arena_printf(

@@ -20,6 +20,7 @@ struct roster {
 	struct strings sources;
 	uint32_t least_size; /* of the job, as the ranks give it; 0 if none does */
 	uint32_t size;
+	size_t source_of_least, source_of_size; /* the first that gave each */
 	uint32_t highest;
 	struct arena arena;
 };
@@ -35,6 +36,9 @@ bool roster_add(struct roster *roster, uint32_t rank, uint32_t size);
 
 /* How many there should be. */
 uint32_t roster_expected(const struct roster *roster);
+
+/* A sentence that names two files, if they give different sizes of the job; else NULL. */
+const char *roster_describe_jobs(struct roster *roster);
 
 /*
  * Adds sentences on the ranks that are missing or came twice; the roster owns them. `fate` says

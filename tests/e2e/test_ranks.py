@@ -196,6 +196,13 @@ class Report(support.TestCase):
              event("b", 5, status="partial", note="simulated in user mode")]))
         self.assertEqual([row["status"] for row in counts], ["undefined"] * 2)
 
+    def test_a_file_that_a_larger_job_left_is_refused(self):
+        names = self.save(*[[event("x", 1)]] * 3)
+        self.save(*[[event("x", 1)]] * 2)
+        self.assertIn("'2.csv' from one of 3 ranks, and '0.csv' from one of 2",
+                      self.pmuinfo("report", *names, "-o", "job.csv", status=2).stderr)
+        self.assertNotIn("job.csv", os.listdir(self.dir))
+
     def test_many_files_need_few_descriptors(self):
         names = self.save(*([event("x", rank)] for rank in range(300)))
         counts, _ = self.report(
