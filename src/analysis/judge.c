@@ -154,6 +154,25 @@ static void note_unlike_machines(struct comparison *comparison, const struct can
 				base->origin.n_cpus, base->name, other->origin.n_cpus, other->name);
 }
 
+static const char *name_job(const struct candidate *candidate, struct arena *arena)
+{
+	if (candidate->n_ranks < 2)
+		return "no parallel job";
+	return text_or_empty(arena_printf(
+		arena, "%s%u ranks", candidate->is_one_rank ? "one of " : "", candidate->n_ranks));
+}
+
+static void note_unlike_jobs(struct comparison *comparison, const struct candidate *other)
+{
+	const struct candidate *base = comparison->candidates.items;
+	const char *a = name_job(base, &comparison->arena),
+		   *b = name_job(other, &comparison->arena);
+
+	if (!text_equal(a, b))
+		comparison_note(comparison, "the jobs differ: %s in '%s', and %s in '%s'", a,
+				base->name, b, other->name);
+}
+
 static void note_nothing_shared(struct comparison *comparison, size_t index)
 {
 	array_for_each(measure, &comparison->measures)
@@ -168,8 +187,10 @@ enum pmuinfo_status comparison_judge(struct comparison *comparison, struct pmuin
 {
 	if (!comparison_complete(comparison))
 		return error_no_memory(err);
-	array_for_each(candidate, &comparison->candidates)
+	array_for_each(candidate, &comparison->candidates) {
 		note_unlike_machines(comparison, candidate);
+		note_unlike_jobs(comparison, candidate);
+	}
 	array_for_each(measure, &comparison->measures) {
 		for (size_t i = 0; i < comparison->candidates.count; i++) {
 			struct candidate *candidate = &comparison->candidates.items[i];

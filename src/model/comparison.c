@@ -157,14 +157,17 @@ enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candida
 				   const struct count *row, struct pmuinfo_error *err)
 {
 	struct run_series *series = comparison_series(comparison, candidate, row);
-	const char **failure = &comparison->candidates.items[candidate].failure;
+	struct candidate *owner = &comparison->candidates.items[candidate];
 	double value = count_status_has_value(row->status) ? count_value(row) : NAN;
 
 	if (!series)
 		return error_no_memory(err);
 	describe_series(series, row, &comparison->arena);
-	if (!*failure)
-		*failure = note_part(&comparison->arena, row->note, COUNT_NOTE_COMMAND_FAILED);
+	owner->n_ranks = row->ranks;
+	owner->is_one_rank = row->has_rank;
+	if (!owner->failure)
+		owner->failure =
+			note_part(&comparison->arena, row->note, COUNT_NOTE_COMMAND_FAILED);
 	if (row->runs && !row->run)
 		series->summary = summary_of_mean(isnan(value) ? 0 : row->runs, value, row->stddev);
 	else if (!array_append(&series->values, value))

@@ -85,6 +85,8 @@ struct candidate {
 	const char *name;
 	struct origin origin;
 	const char *failure; /* what its rows' notes say of a failed run, or NULL */
+	uint32_t n_ranks;    /* of its parallel job, or 0 */
+	bool is_one_rank;    /* and not their sum */
 	size_t n_runs;	     /* set by comparison_judge() */
 };
 

@@ -329,6 +329,16 @@ class Results(Comparing):
             self.assertIn("undecided: between A and B, a command was cut short", text)
         self.compare("--results", "20ms.csv", "20ms.csv", *gate)
 
+    def test_jobs_of_different_sizes_are_warned_of_and_judged(self):
+        def gate(**cells):
+            self.write("a.csv", table([event("x", 9)], ranks=3))
+            self.write("b.csv", table([event("x", 6)], **cells))
+            return self.compare("--results", "a.csv", "b.csv", "--fail-if", "x>2%").stdout
+
+        self.assertNotIn("jobs differ", gate(ranks=3))
+        self.assertIn("the jobs differ: 3 ranks in 'a.csv', and 2 ranks in 'b.csv'", gate(ranks=2))
+        self.assertIn("and one of 3 ranks in 'b.csv'", gate(rank=0, ranks=3))
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)
