@@ -86,6 +86,18 @@ static void compare_series(const struct run_series *base, struct run_series *oth
 		other->verdict = other->difference.high < 0 ? VERDICT_LOWER : VERDICT_INDISTINCT;
 }
 
+/* Each rank repeats by itself, so -r gives the sum of a job no spread. */
+static bool is_single_job(struct comparison *comparison, const struct measure *measure,
+			  size_t index)
+{
+	const struct candidate *candidate = &comparison->candidates.items[index];
+	const struct run_series *series = &measure->series.items[index];
+
+	return series->summary.n == 1 &&
+	       ((candidate->n_ranks > 1 && !candidate->is_one_rank) ||
+		strstr(text_or_empty(series->note), COUNT_NOTE_RANK_MEANS));
+}
+
 static void note_unlike_series(struct comparison *comparison, const struct measure *measure,
 			       size_t index)
 {
@@ -124,7 +136,15 @@ static void note_unlike_series(struct comparison *comparison, const struct measu
 				"'%s' and '%s' have values that are partial for different causes; "
 				"see their notes",
 				first, name);
-	if (other->verdict == VERDICT_UNTESTED)
+	if (other->verdict != VERDICT_UNTESTED)
+		return;
+	if (is_single_job(comparison, measure, 0) || is_single_job(comparison, measure, index))
+		comparison_note(
+			comparison,
+			"the sum of a job's ranks is one run with no known spread, so its "
+			"changes may be noise; run the job several times, and join the sums "
+			"with 'pmuinfo convert'");
+	else
 		comparison_note(comparison,
 				"a single run has no known spread, so its changes have no interval "
 				"and may be noise; -r repeats a command");

@@ -47,6 +47,8 @@ void rank_sum_add(struct rank_sum *sum, const struct count *row, struct arena *a
 		return;
 	}
 	add_to_spread(&sum->spread, count_value(row), row->rank);
+	sum->least_runs = MIN(sum->least_runs ?: UINT32_MAX, MAX(row->runs, 1));
+	sum->most_runs = MAX(sum->most_runs, row->runs);
 	sum->n_simulated += count_is_simulated(row);
 	sum->n_measured += !count_is_simulated(row);
 	sum->is_real |= row->is_real;
@@ -117,6 +119,16 @@ static void judge_event(struct rank_sum *sum, struct count *row, uint32_t n_read
 	}
 }
 
+static const char *describe_runs(const struct rank_sum *sum, struct arena *arena)
+{
+	if (sum->most_runs < 2)
+		return NULL;
+	if (sum->least_runs == sum->most_runs)
+		return arena_printf(arena, COUNT_NOTE_RANK_MEANS "%u runs", sum->most_runs);
+	return arena_printf(arena, COUNT_NOTE_RANK_MEANS "%u to %u runs", sum->least_runs,
+			    sum->most_runs);
+}
+
 struct count rank_sum_row(struct rank_sum *sum, uint32_t n_read, uint32_t n_expected,
 			  struct arena *arena)
 {
@@ -135,6 +147,7 @@ struct count rank_sum_row(struct rank_sum *sum, uint32_t n_read, uint32_t n_expe
 	row.enabled_ns = sum->enabled_ns;
 	row.running_ns = sum->running_ns;
 	sum->spread.status = row.status;
+	add_note(&row, describe_runs(sum, arena), arena);
 	if (row.kind == COUNT_EVENT)
 		judge_event(sum, &row, n_read, arena);
 	if (sum->per_host)

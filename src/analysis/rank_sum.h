@@ -12,6 +12,7 @@ struct rank_sum {
 	uint32_t first_lacking;
 	uint32_t n_simulated;
 	uint32_t n_measured;
+	uint32_t least_runs, most_runs; /* that a rank's value stands for */
 	bool per_host;
 	bool formulas_differ;
 	bool is_real;

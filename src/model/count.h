@@ -115,6 +115,7 @@ bool count_ends_interval(const struct count *last, const struct count *row);
 #define COUNT_NOTE_BOTH_MODES "user and kernel time together: "
 #define COUNT_NOTE_COMMAND_FAILED "the command failed: "
 #define COUNT_NOTE_CUT_SHORT "the command was cut short: "
+#define COUNT_NOTE_RANK_MEANS "each rank's value is the mean of "
 
 /* True if the row is partial, and a part of its note begins so. */
 bool count_is_partial_for(const struct count *count, const char *beginning);

@@ -75,7 +75,8 @@ static bool includes(const char *note, const char *other)
 	struct part part;
 
 	while (next_part(&other, &part))
-		if (!is_failure(part) && !has_part(note, part))
+		if (!is_failure(part) && !text_after(part.text, COUNT_NOTE_RANK_MEANS) &&
+		    !has_part(note, part))
 			return false;
 	return true;
 }

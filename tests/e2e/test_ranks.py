@@ -203,6 +203,19 @@ class Report(support.TestCase):
                       self.pmuinfo("report", *names, "-o", "job.csv", status=2).stderr)
         self.assertNotIn("job.csv", os.listdir(self.dir))
 
+    def test_a_sum_of_means_says_so_and_gets_advice_that_works(self):
+        for job, value in enumerate([4, 5]):
+            names = self.save(*[[event("x", value, runs=5, stddev=1)]] * 2)
+            self.pmuinfo("report", *names, "-o", f"job{job}.csv")
+        self.assertIn("each rank's value is the mean of 5 runs", self.pmuinfo("report", *names).stdout)
+        warnings = self.pmuinfo("compare", "--results", "job0.csv", "job1.csv", "--format=csv").stderr
+        self.assertIn("join the sums with 'pmuinfo convert'", warnings)
+        self.assertNotIn("-r", warnings)
+        self.pmuinfo("convert", "job0.csv", "job1.csv", "-o", "jobs.csv")
+        rows = Counts(self.pmuinfo("compare", "--results", "jobs.csv", "jobs.csv", "--format=csv").csv())
+        self.assertEqual(self.cells(rows.row("x", position=2, run=""), "value runs verdict"),
+                         ["9", "2", "indistinct"])
+
     def test_many_files_need_few_descriptors(self):
         names = self.save(*([event("x", rank)] for rank in range(300)))
         counts, _ = self.report(
