@@ -31,6 +31,18 @@ static void add_to_spread(struct count_spread *spread, double value, uint32_t ra
 	}
 }
 
+/* The worst row may be another rank's, and the sum must tell of these all the same. */
+static void add_ending(struct rank_sum *sum, const struct count *row, struct arena *arena)
+{
+	sum->cut = sum->cut ?: note_part(arena, row->note, COUNT_NOTE_CUT_SHORT);
+	if (!strstr(text_or_empty(row->note), COUNT_NOTE_COMMAND_FAILED))
+		return;
+	if (!sum->n_failed++ || row->rank < sum->failed_rank) {
+		sum->failed_rank = row->rank;
+		sum->failure = note_part(arena, row->note, COUNT_NOTE_COMMAND_FAILED);
+	}
+}
+
 void rank_sum_add(struct rank_sum *sum, const struct count *row, struct arena *arena)
 {
 	bool has_value = count_status_has_value(row->status);
@@ -47,6 +59,7 @@ void rank_sum_add(struct rank_sum *sum, const struct count *row, struct arena *a
 		return;
 	}
 	add_to_spread(&sum->spread, count_value(row), row->rank);
+	add_ending(sum, row, arena);
 	sum->least_runs = MIN(sum->least_runs ?: UINT32_MAX, MAX(row->runs, 1));
 	sum->most_runs = MAX(sum->most_runs, row->runs);
 	sum->n_simulated += count_is_simulated(row);
@@ -129,6 +142,23 @@ static const char *describe_runs(const struct rank_sum *sum, struct arena *arena
 			    sum->most_runs);
 }
 
+static void note_endings(const struct rank_sum *sum, struct count *row, struct arena *arena)
+{
+	const char *how, *others = "";
+
+	row->note = note_merge(arena, row->note, sum->cut);
+	if (!sum->failure)
+		return;
+	how = text_after(sum->failure, COUNT_NOTE_COMMAND_FAILED);
+	if (sum->n_failed > 1)
+		others = arena_printf(arena, " (the first of %u that failed)", sum->n_failed);
+	row->note = note_without(arena, row->note, COUNT_NOTE_COMMAND_FAILED);
+	add_note(row,
+		 arena_printf(arena, COUNT_NOTE_COMMAND_FAILED "on rank %u%s, %s", sum->failed_rank,
+			      text_or_empty(others), how),
+		 arena);
+}
+
 struct count rank_sum_row(struct rank_sum *sum, uint32_t n_read, uint32_t n_expected,
 			  struct arena *arena)
 {
@@ -147,6 +177,7 @@ struct count rank_sum_row(struct rank_sum *sum, uint32_t n_read, uint32_t n_expe
 	row.enabled_ns = sum->enabled_ns;
 	row.running_ns = sum->running_ns;
 	sum->spread.status = row.status;
+	note_endings(sum, &row, arena);
 	add_note(&row, describe_runs(sum, arena), arena);
 	if (row.kind == COUNT_EVENT)
 		judge_event(sum, &row, n_read, arena);

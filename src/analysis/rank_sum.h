@@ -10,6 +10,10 @@ struct rank_sum {
 	uint32_t n_rows;
 	uint32_t n_lacking; /* rows with no value that should have had one */
 	uint32_t first_lacking;
+	uint32_t n_failed;    /* ranks whose command did */
+	uint32_t failed_rank; /* the lowest of them */
+	const char *failure;  /* what its note says of that */
+	const char *cut;      /* what a rank's note says of being cut short, or NULL */
 	uint32_t n_simulated;
 	uint32_t n_measured;
 	uint32_t least_runs, most_runs; /* that a rank's value stands for */

@@ -27,6 +27,8 @@ struct ranks {
 	struct intern notice_texts;
 	ARRAY(struct notice) notices;
 	bool has_intervals;
+	bool notes_failure; /* in the rows, and so in their sums */
+	bool notes_cut;
 
 	struct buffer key;
 	struct intern keys;
@@ -90,6 +92,8 @@ static bool add_row(struct ranks *ranks, const struct count *row)
 	if (!sum || !add_name(&ranks->hosts, row->host) || !add_name(&ranks->models, row->model))
 		return false;
 	rank_sum_add(sum, row, &ranks->arena);
+	ranks->notes_failure |= sum->failure != NULL;
+	ranks->notes_cut |= sum->cut != NULL;
 	return !ranks->each_rank || row->region || row->pmu || row->cgroup ||
 	       counts_add(&ranks->totals, row);
 }
@@ -185,6 +189,13 @@ static const char *attribute(struct ranks *ranks, uint32_t number)
 	return arena_printf(&ranks->arena, "%s: %s", notice->source, text);
 }
 
+static bool is_in_sums(const struct ranks *ranks, const char *notice)
+{
+	return ranks->several &&
+	       ((ranks->notes_failure && text_after(notice, COUNT_NOTE_COMMAND_FAILED)) ||
+		(ranks->notes_cut && text_after(notice, COUNT_NOTE_CUT_SHORT)));
+}
+
 static enum pmuinfo_status send_notices(struct ranks *ranks, struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status = PMUINFO_OK;
@@ -203,7 +214,8 @@ static enum pmuinfo_status send_notices(struct ranks *ranks, struct pmuinfo_erro
 		ok = array_append(&texts, "intervals are left out, as ranks start at different "
 					  "times; a report on one rank shows them");
 	for (uint32_t i = 0; ok && i < ranks->notices.count; i++)
-		ok = array_append(&texts, attribute(ranks, i));
+		if (!is_in_sums(ranks, intern_text(&ranks->notice_texts, i)))
+			ok = array_append(&texts, attribute(ranks, i));
 	if (!ok || ranks->arena.failed || ranks->roster.arena.failed)
 		status = error_no_memory(err);
 	for (size_t i = 0; !status && i < texts.count; i++)

@@ -216,6 +216,17 @@ class Report(support.TestCase):
         self.assertEqual(self.cells(rows.row("x", position=2, run=""), "value runs verdict"),
                          ["9", "2", "indistinct"])
 
+    def test_the_rank_whose_command_failed_is_named(self):
+        failed = event("x", 1, note="the command failed: it exited with status 1")
+        cut = event("x", 1, note="the command was cut short: why")
+        worse = event("x", 1, status="scaled")
+        for rows, note in [
+                ([worse, failed, event("x", 1)], "the command failed: on rank 1, it exited with status 1"),
+                ([failed, failed], "the command failed: on rank 0 (the first of 2 that failed), it exited with status 1"),
+                ([worse, cut], cut["note"])]:
+            names = self.save(*([row] for row in rows))
+            self.assertEqual(self.report(names[::-1])[0].row("x")["note"], note)
+
     def test_many_files_need_few_descriptors(self):
         names = self.save(*([event("x", rank)] for rank in range(300)))
         counts, _ = self.report(
