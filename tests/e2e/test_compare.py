@@ -339,6 +339,17 @@ class Results(Comparing):
         self.assertIn("the jobs differ: 3 ranks in 'a.csv', and 2 ranks in 'b.csv'", gate(ranks=2))
         self.assertIn("and one of 3 ranks in 'b.csv'", gate(rank=0, ranks=3))
 
+    def test_a_gate_with_a_wrong_name_gets_a_short_hint(self):
+        regions = ["", "work", "work/inner", *(f"step{n}" for n in range(40))]
+        self.write("a.csv", table([event("page-faults", 1, region=region) for region in regions]))
+        self.saved("b.csv", [1])
+        for file, name, hint in [("a.csv", "page-faults in inner", "did you mean 'page-faults in work/inner'?"),
+                                 ("a.csv", "page-faults in wrok", "did you mean 'page-faults in work'?"),
+                                 ("a.csv", "joules", "without --fail-if, the table shows the names"),
+                                 ("b.csv", "joules", "these are: instructions")]:
+            said = self.compare("--results", file, file, "--fail-if", f"{name}>2%", status=2).stderr
+            self.assertIn(f"hint: {hint}\n", said)
+
     def test_a_name_too_many_is_refused(self):
         files = self.saved("a.csv", [1, 2]), self.saved("b.csv", [1, 2])
         result = self.compare("--results", *files, "-n", "x", "-n", "y", "-n", "z", status=2)

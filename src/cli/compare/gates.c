@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/nearest.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/compare/names.h"
@@ -9,6 +10,8 @@
 
 /* A change of exactly the limit passes, however its arithmetic was rounded. */
 #define ROUNDING_PERCENT 1e-9
+
+#define LONGEST_LIST_BYTES 160 /* of names in a hint */
 
 /* "2%", "+2 %" or "-2%". It changes the text. */
 static bool parse_percent(char *text, double *out)
@@ -120,25 +123,58 @@ static bool covers_any(const struct gate_rule *rule, const struct comparison *co
 	return false;
 }
 
+/* The measure whose region the rule names without its outer ones, or NULL. */
+static const struct measure *find_nested(const struct gate_rule *rule,
+					 const struct comparison *comparison, struct arena *arena)
+{
+	array_for_each(measure, &comparison->measures) {
+		struct measure inner = *measure;
+
+		inner.region = strrchr(text_or_empty(measure->region), '/');
+		if (!inner.region)
+			continue;
+		inner.region++;
+		if (covers(rule, &inner, arena))
+			return measure;
+	}
+	return NULL;
+}
+
+static void hint_at_names(const struct gate_rule *rule, const struct comparison *comparison,
+			  struct pmuinfo_error *err)
+{
+	struct nearest nearest = { .wanted = rule->name };
+	struct buffer names = { 0 };
+	struct arena arena = { 0 };
+	const struct measure *nested = find_nested(rule, comparison, &arena);
+
+	array_for_each(measure, &comparison->measures) {
+		const char *label = measure_label(measure, &arena);
+
+		nearest_offer(&nearest, label);
+		buffer_separate(&names, ", ");
+		buffer_add_text(&names, label);
+	}
+	if (nested)
+		error_hint(err, "did you mean '%s'?", measure_label(nested, &arena));
+	else if (names.length <= LONGEST_LIST_BYTES)
+		error_hint(err, "these are: %s", buffer_text(&names));
+	else if (!nearest_hint(&nearest, err))
+		error_hint(err, "without --fail-if, the table shows the names");
+	buffer_free(&names);
+	arena_free(&arena);
+}
+
 static enum pmuinfo_status refuse_name(const struct gate_rule *rule, bool is_saved,
 				       const struct comparison *comparison,
 				       struct pmuinfo_error *err)
 {
-	struct buffer names = { 0 };
-	struct arena arena = { 0 };
-
-	array_for_each(measure, &comparison->measures) {
-		buffer_separate(&names, ", ");
-		buffer_add_text(&names, measure_label(measure, &arena));
-	}
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "--fail-if names '%s', which is not measured",
 		   rule->name);
 	if (is_saved && gate_rule_names(rule, COUNT_DURATION))
 		error_hint(err, "stat saves it if -e names " COUNT_DURATION);
 	else
-		error_hint(err, "these are: %s", buffer_text(&names));
-	buffer_free(&names);
-	arena_free(&arena);
+		hint_at_names(rule, comparison, err);
 	return PMUINFO_ERR_INVALID;
 }
 
