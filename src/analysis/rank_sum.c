@@ -60,6 +60,7 @@ void rank_sum_add(struct rank_sum *sum, const struct count *row, struct arena *a
 	}
 	add_to_spread(&sum->spread, count_value(row), row->rank);
 	add_ending(sum, row, arena);
+	sum->notes = note_merge(arena, sum->notes, row->note);
 	sum->least_runs = MIN(sum->least_runs ?: UINT32_MAX, MAX(row->runs, 1));
 	sum->most_runs = MAX(sum->most_runs, row->runs);
 	sum->n_simulated += count_is_simulated(row);
@@ -187,6 +188,8 @@ struct count rank_sum_row(struct rank_sum *sum, uint32_t n_read, uint32_t n_expe
 	sum->spread.mean = sum->real / sum->spread.n_ranks;
 	if (row.kind == COUNT_EVENT && n_read < n_expected)
 		make_partial(&row, "some ranks are missing", arena);
+	/* These come last, as a note that has grown too long loses its end. */
+	row.note = note_merge(arena, row.note, sum->notes);
 
 	if (sum->n_simulated && sum->n_measured) {
 		make_undefined(&row, "some ranks simulated it, and others measured it");

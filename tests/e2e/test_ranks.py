@@ -227,6 +227,23 @@ class Report(support.TestCase):
             names = self.save(*([row] for row in rows))
             self.assertEqual(self.report(names[::-1])[0].row("x")["note"], note)
 
+    def test_the_sum_has_the_notes_of_every_rank(self):
+        notes = ["user mode only: x", "user mode only: x; also, it left processes",
+                 "user mode only: x; also, the command failed: it crashed"]
+        names = self.save(*([event("x", 1, status="partial", note=note)] for note in notes),
+                          [event("x", None, note="it is not there")])
+        self.assertCountEqual(self.report(names)[0].row("x")["note"].split("; also, "),
+                              ["user mode only: x", "it left processes", "it has no value on rank 3",
+                               "the command failed: on rank 2, it crashed"])
+
+    def test_the_notes_of_many_ranks_are_bounded_and_hide_no_failure(self):
+        rows = [event("x", 1, rank=rank, note=f"cause {rank}") for rank in range(9999)]
+        self.write("all.csv", table([*rows, event("x", 1, rank=9999, note="the command failed: why")], ranks=10001))
+        note = self.report(["all.csv"])[0].row("x")["note"]
+        self.assertLess(len(note), 5000)
+        for part in "the command failed: on rank 9999, why", "some ranks are missing":
+            self.assertIn(part, note)
+
     def test_many_files_need_few_descriptors(self):
         names = self.save(*([event("x", rank)] for rank in range(300)))
         counts, _ = self.report(
