@@ -208,8 +208,9 @@ static enum pmuinfo_status recompute_row(struct metric_filter *filter, const str
 	}
 	compute(filter, formula, true, &row);
 	/* The old note may also tell how the events were counted. */
-	if (row.status != stale->status || text_is_empty(stale->note))
-		row.note = filter->note.length ? filter->note.data : NULL;
+	if (row.status == stale->status)
+		note_add(&filter->note, stale->note);
+	row.note = filter->note.length ? filter->note.data : NULL;
 	return send_row(filter, &row, err);
 }
 

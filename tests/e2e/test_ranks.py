@@ -170,6 +170,13 @@ class Report(support.TestCase):
         self.assertEqual([(row["value"], row["status"]) for row in counts],
                          [("3", "partial"), ("6", "partial")])
 
+    def test_a_metric_has_the_notes_of_its_sums_and_its_own(self):
+        rows = [event("x", 1, status="partial", note="user mode only: x"),
+                metric("m", 4, "4 * x", status="partial", note="user mode only: x; also, a caveat")]
+        counts, _ = self.report(self.save(rows, rows, size=3))
+        self.assertCountEqual(counts.row("m")["note"].split("; also, "),
+                              ["user mode only: x", "some ranks are missing", "a caveat"])
+
     def test_a_repeated_rank_is_named_and_counted_once(self):
         names = self.save([event("x", 1)], [event("x", 10)])
         self.write("old.csv", table([event("x", 100)], rank=1, ranks=2))
