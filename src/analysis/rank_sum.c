@@ -111,7 +111,8 @@ static void judge_event(struct rank_sum *sum, struct count *row, uint32_t n_read
 		add_absent_ranks(sum, n_absent);
 		add_note(row,
 			 arena_printf(arena,
-				      "only %u of %u ranks have this region; the rest count as 0",
+				      "only %u of %u" COUNT_NOTE_RANKS_ENTERED
+				      "; the rest count as 0",
 				      sum->n_rows, n_read),
 			 arena);
 	} else if (n_absent) {

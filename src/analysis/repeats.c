@@ -131,7 +131,7 @@ static void add_absent_runs(struct repeats *repeats, struct series *series, stru
 
 	row->note =
 		note_join(arena, row->note,
-			  arena_printf(arena, "only %u of %u runs entered this region%s",
+			  arena_printf(arena, "only %u of %u" COUNT_NOTE_RUNS_ENTERED "%s",
 				       series->n_rows, repeats->n_runs,
 				       row->kind == COUNT_EVENT ? "; the rest count as 0" : ""));
 	series->n_rows += n_absent;

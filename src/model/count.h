@@ -117,6 +117,10 @@ bool count_ends_interval(const struct count *last, const struct count *row);
 #define COUNT_NOTE_CUT_SHORT "the command was cut short: "
 #define COUNT_NOTE_RANK_MEANS "each rank's value is the mean of "
 
+/* These follow "only N of M". */
+#define COUNT_NOTE_RUNS_ENTERED " runs entered this region"
+#define COUNT_NOTE_RANKS_ENTERED " ranks have this region"
+
 /* True if the row is partial, and a part of its note begins so. */
 bool count_is_partial_for(const struct count *count, const char *beginning);
 

@@ -70,13 +70,24 @@ void note_add(struct buffer *note, const char *more)
 	}
 }
 
+static bool mentions(struct part part, const char *words)
+{
+	return memmem(part.text, part.length, words, strlen(words)) != NULL;
+}
+
+static bool may_be_cause(struct part part)
+{
+	return !is_failure(part) && !text_after(part.text, COUNT_NOTE_RANK_MEANS) &&
+	       !mentions(part, COUNT_NOTE_RUNS_ENTERED) &&
+	       !mentions(part, COUNT_NOTE_RANKS_ENTERED);
+}
+
 static bool includes(const char *note, const char *other)
 {
 	struct part part;
 
 	while (next_part(&other, &part))
-		if (!is_failure(part) && !text_after(part.text, COUNT_NOTE_RANK_MEANS) &&
-		    !has_part(note, part))
+		if (may_be_cause(part) && !has_part(note, part))
 			return false;
 	return true;
 }

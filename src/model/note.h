@@ -17,7 +17,10 @@ const char *note_merge(struct arena *arena, const char *note, const char *more);
 /* The same for a note that is being built. */
 void note_add(struct buffer *note, const char *more);
 
-/* Whether they have the same parts, in any order, but for a failed command and ranks' runs. */
+/*
+ * Whether they have the same parts, in any order, but for those that cause no status: a failed
+ * command, ranks' runs, and how many runs or ranks entered a region.
+ */
 bool note_says_the_same(const char *a, const char *b);
 
 /* A copy of its first part that begins so, or NULL. */

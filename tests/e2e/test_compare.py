@@ -273,6 +273,15 @@ class Results(Comparing):
         self.assertIn("different causes", gate([user, f'"{user}; also, it left processes"'], 2))
         self.assertRegex(gate([user, user, "none"], 2), r"B +>=2.*\[1\]\[2\]")
 
+    def test_how_many_entered_a_region_is_no_cause_of_being_partial(self):
+        for words, status in [("runs entered this region; the rest count as 0", 0),
+                              ("ranks have this region; the rest count as 0", 0), ("ranks counted it", 2)]:
+            files = [self.write(f"{n}.csv", table([event("x", 5, status="partial", region="gc", runs=6, stddev=1,
+                                                         note=f"user mode only: x; also, only {n} of 6 {words}")])).name
+                     for n in (3, 4)]
+            text = self.compare("--results", *files, "--fail-if", "x in gc>50%", status=status).stdout
+            self.assertEqual("different causes" in text, bool(status), text)
+
     def test_different_simulated_caches_decide_no_gate(self):
         files = [self.saved(f"{size}.csv", [100], "simulated", note=f'"simulated in user mode; also, caches llc={size}"')
                  for size in ("8M", "64K")]
