@@ -73,17 +73,21 @@ static void make_key(struct buffer *key, const struct count *row, const char *pm
 	buffer_add_text(key, text_or_empty(pmu));
 }
 
+uint32_t comparison_find(struct comparison *comparison, const struct count *row, const char *pmu)
+{
+	struct buffer *key = &comparison->key;
+
+	make_key(key, row, pmu);
+	return key->failed ? INTERN_NONE : intern_find(&comparison->keys, key->data, key->length);
+}
+
 bool comparison_has_total_of(struct comparison *comparison, size_t candidate,
 			     const struct count *row)
 {
-	struct buffer *key = &comparison->key;
+	uint32_t number =
+		text_is_empty(row->pmu) ? INTERN_NONE : comparison_find(comparison, row, NULL);
 	const struct measure *total;
-	uint32_t number;
 
-	if (text_is_empty(row->pmu))
-		return false;
-	make_key(key, row, NULL);
-	number = key->failed ? INTERN_NONE : intern_find(&comparison->keys, key->data, key->length);
 	if (number >= comparison->measures.count)
 		return false;
 	total = &comparison->measures.items[number];

@@ -116,6 +116,9 @@ enum pmuinfo_status comparison_add_candidate(struct comparison *comparison, cons
 enum pmuinfo_status comparison_add(struct comparison *comparison, size_t candidate,
 				   const struct count *row, struct pmuinfo_error *err);
 
+/* The number of the row's measure on that PMU, or with NULL on all; INTERN_NONE if it has none. */
+uint32_t comparison_find(struct comparison *comparison, const struct count *row, const char *pmu);
+
 /* True for one PMU's share of a total that the command has already. It is not to be added. */
 bool comparison_has_total_of(struct comparison *comparison, size_t candidate,
 			     const struct count *row);

@@ -310,6 +310,32 @@ class Results(Comparing):
         self.assertEqual((row["value"], row["values"]), (250, [0, 1000, 0, 0]))
         self.assertIn("count as 0", result.stderr)
 
+    def test_only_a_run_that_would_have_counted_it_is_0_in_a_region(self):
+        def run(events="ab", regions=("solve",), **cells):
+            return [event(name, 2000, **cells) for name in events] + [
+                event(name, 1 if name == "calls" else 1000, region=region, **cells)
+                for region in regions for name in ["calls", *events]]
+
+        def repeated(*regions_of_runs):
+            return run(regions=(), runs=len(regions_of_runs), stddev=0) + [
+                row for number, regions in enumerate(regions_of_runs, 1) for row in run(regions=regions, run=number)]
+
+        some = repeated([], ["solve"], ["io"])
+        for case, (rows, values, calls) in enumerate([
+                (run() + run() + run("a"), [1000, 1000], [1, 1, 1]),
+                (run("a", ["io"]) + run(), [1000], [0, 1]),
+                (run(regions=()) + run() + run(regions=()), [1000], [1]),
+                (run(regions=["io"]) + run() + run(regions=["io"]), [0, 1000, 0], [0, 1, 0]),
+                (some + repeated([], []) + run(regions=()), [0, 1000, 0], [0, 1, 0]),
+                (repeated([], []) + some, [0, 1000, 0], [0, 1, 0]),
+                (sorted(some, key=lambda row: row.get("region", "")), [0, 1000, 0], [0, 1, 0])]):
+            with self.subTest(case=case):
+                self.write("a.csv", table(rows))
+                result = self.compare("--results", "a.csv", "a.csv", "--format=json")
+                found = {row["event"]: row["values"] for row in json.loads(result.stdout)["comparison"]
+                         if row["region"] == "solve"}
+                self.assertEqual((found["b"], found["calls"]), (values, calls))
+
     def test_two_formulas_of_one_name_decide_no_gate(self):
         def files(formula):
             return [self.write(name, table([metric("cost", 5, text, run=run) for run in (1, 2)])).name

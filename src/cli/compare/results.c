@@ -81,6 +81,7 @@ static enum pmuinfo_status read_counts(struct input *input, struct comparison *c
 	if (!status)
 		status = counts_read(input, &collector.sink, err)
 				 ?: absent_runs_finish(&collector.absent, err);
+	absent_runs_release(&collector.absent);
 	if (!status && !collector.n_totals)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "'%s' holds no totals",
 				 input_name(input));
