@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "model/note.h"
 #include "model/profile_unit.h"
 
 #define REGION_SEPARATOR '/'
@@ -249,17 +250,30 @@ static bool add_shape(struct column *column, unsigned int shape, __int128 rest)
 	return true;
 }
 
+/* How the command ended is a warning, whatever the status. Returns the rest of the note. */
+static const char *lift_endings(struct profile *profile, const char *note, struct arena *arena)
+{
+	for (size_t i = 0; i < NOTE_N_ENDINGS; i++) {
+		const char *ending = note_part(arena, note, note_endings[i]);
+
+		if (ending)
+			profile_add_comment(profile, PROFILE_WARNING "%s", ending);
+	}
+	return note_without_endings(arena, note);
+}
+
 /* One comment for each status and note that occurs, since the samples cannot carry them. */
 static void add_comments(struct profile *profile, const struct rows *rows, bool has_value)
 {
+	struct arena arena = { 0 };
+
 	array_for_each(item, rows) {
 		const struct count *row = *item;
+		const char *note = text_or_empty(lift_endings(profile, row->note, &arena));
 		bool is_missing = !count_status_has_value(row->status);
 
-		if (row->status == COUNT_SIMULATED &&
-		    text_after(text_or_empty(row->note), COUNT_NOTE_SIMULATED)) {
-			profile_add_comment(profile, PROFILE_WARNING "%s: %s", row->event,
-					    row->note);
+		if (row->status == COUNT_SIMULATED && text_after(note, COUNT_NOTE_SIMULATED)) {
+			profile_add_comment(profile, PROFILE_WARNING "%s: %s", row->event, note);
 			continue;
 		}
 		profile_add_comment(profile, "%s%s: %s%s%s%s",
@@ -267,8 +281,11 @@ static void add_comments(struct profile *profile, const struct rows *rows, bool 
 				    count_status_name(row->status),
 				    is_missing && has_value ? " in some parts, which are left out"
 							    : "",
-				    text_is_empty(row->note) ? "" : ": ", text_or_empty(row->note));
+				    *note ? ": " : "", note);
 	}
+	if (arena.failed)
+		profile->failure = PMUINFO_ERR_NO_MEMORY;
+	arena_free(&arena);
 }
 
 static bool add_event(struct profile *profile, const struct rows *rows, const char *subject)

@@ -144,7 +144,7 @@ static const char *describe_runs(const struct rank_sum *sum, struct arena *arena
 			    sum->most_runs);
 }
 
-static void note_endings(const struct rank_sum *sum, struct count *row, struct arena *arena)
+static void tell_endings(const struct rank_sum *sum, struct count *row, struct arena *arena)
 {
 	const char *how, *others = "";
 
@@ -179,7 +179,7 @@ struct count rank_sum_row(struct rank_sum *sum, uint32_t n_read, uint32_t n_expe
 	row.enabled_ns = sum->enabled_ns;
 	row.running_ns = sum->running_ns;
 	sum->spread.status = row.status;
-	note_endings(sum, &row, arena);
+	tell_endings(sum, &row, arena);
 	add_note(&row, describe_runs(sum, arena), arena);
 	if (row.kind == COUNT_EVENT)
 		judge_event(sum, &row, n_read, arena);

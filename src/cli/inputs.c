@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "cli/message.h"
 #include "cli/symbols.h"
 #include "cli/systemview/trace.h"
 #include "format/systemview/header.h"
 #include "format/systemview/reader.h"
+#include "model/note.h"
 
 #define PROGRESS_RECORDS 256
 #define PROGRESS_INTERVAL_NS (250 * NS_PER_MS)
@@ -27,6 +29,8 @@ struct tap {
 	uint64_t n_results; /* records that are worth keeping if damage follows */
 	uint64_t shown_ns;
 	struct loss loss;
+	const char *endings[NOTE_N_ENDINGS]; /* that have been told */
+	struct arena arena;
 };
 
 static void show_progress(struct tap *tap)
@@ -63,14 +67,38 @@ PRINTF_LIKE(2, 3) static void warn(const struct tap *tap, const char *format, ..
 	buffer_free(&text);
 }
 
+/* CSV says how the command ended only in its rows' notes, which many results have no place for. */
+static void warn_of_endings(struct tap *tap, const struct count *row)
+{
+	for (size_t i = 0; i < NOTE_N_ENDINGS; i++) {
+		if (tap->endings[i])
+			continue;
+		tap->endings[i] = note_part(&tap->arena, row->note, note_endings[i]);
+		if (tap->endings[i])
+			warn(tap, "%s", tap->endings[i]);
+	}
+}
+
+static void warn_of_notice(const struct tap *tap, const char *notice)
+{
+	for (size_t i = 0; i < NOTE_N_ENDINGS; i++)
+		if (text_equal(notice, tap->endings[i]))
+			return;
+	warn(tap, "%s", notice);
+}
+
 static void watch(struct tap *tap, const struct record *record)
 {
 	size_t position = 0;
 	const char *warning;
 
 	switch (record->kind) {
+	case RECORD_COUNT:
+		warn_of_endings(tap, record->count);
+		tap->n_results++;
+		break;
 	case RECORD_NOTICE:
-		warn(tap, "%s", record->notice);
+		warn_of_notice(tap, record->notice);
 		break;
 	case RECORD_SKIPPED:
 		warn(tap, "skipped %s: %s", record->skipped->what,
@@ -107,7 +135,7 @@ static enum pmuinfo_status tap_put(struct record_sink *sink, const struct record
 	watch(tap, record);
 	if (++tap->n_records % PROGRESS_RECORDS == 0)
 		show_progress(tap);
-	status = record_put(tap->next, record, err);
+	status = tap->arena.failed ? error_no_memory(err) : record_put(tap->next, record, err);
 	tap->sink_failed = tap->sink_failed || status;
 	return status;
 }
@@ -331,6 +359,8 @@ static enum pmuinfo_status read_file(struct tap *tap, unsigned int contents,
 		return status;
 	status = push_records(inputs, &tap->sink, err);
 	warn_of_losses(tap);
+	memset(tap->endings, 0, sizeof(tap->endings));
+	arena_free(&tap->arena);
 	if (status == PMUINFO_ERR_FORMAT && tap->n_results && !tap->sink_failed)
 		return keep_damaged(inputs, tap->next, err);
 	return status;

@@ -5,6 +5,9 @@
 
 #define LONGEST_BYTES (4 * KIB)
 
+const char *const note_endings[NOTE_N_ENDINGS] = { COUNT_NOTE_COMMAND_FAILED,
+						   COUNT_NOTE_CUT_SHORT };
+
 struct part {
 	const char *text;
 	size_t length;
@@ -123,5 +126,12 @@ const char *note_without(struct arena *arena, const char *note, const char *begi
 	note = arena_strdup(arena, text_or_null(buffer_text(&kept)));
 	arena->failed |= kept.failed;
 	buffer_free(&kept);
+	return note;
+}
+
+const char *note_without_endings(struct arena *arena, const char *note)
+{
+	for (size_t i = 0; i < NOTE_N_ENDINGS; i++)
+		note = note_without(arena, note, note_endings[i]);
 	return note;
 }

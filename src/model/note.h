@@ -29,4 +29,11 @@ const char *note_part(struct arena *arena, const char *note, const char *beginni
 /* The note less the parts that begin so; NULL if none is left. */
 const char *note_without(struct arena *arena, const char *note, const char *beginning);
 
+/* The note less the parts that say how the command ended. */
+const char *note_without_endings(struct arena *arena, const char *note);
+
+/* How those parts begin. */
+#define NOTE_N_ENDINGS 2
+extern const char *const note_endings[NOTE_N_ENDINGS];
+
 #endif

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import gzip
 import os
 import resource
 import signal
@@ -89,6 +90,28 @@ class Status(Case):
             said = self.pmuinfo(*STAT, *args, "--", WORK, "raise", 9, status=137).stderr
             self.assertEqual(said.count(f"\n{start}the command failed: it was killed") +
                              said.startswith(f"{start}the command failed"), 1, said)
+
+    def test_a_failure_is_told_beside_a_result_that_has_no_place_for_it(self):
+        failed = "the command failed: it exited with status 3\n"
+        for args, start in [(["-x,", "-o", "x.txt"], "pmuinfo: "), (["-j", "-o", "j.txt"], "pmuinfo: "),
+                            (["--format=prometheus", "-o", "p.prom"], "pmuinfo: "),
+                            (["--columns=event,value", "-o", "c.csv"], "pmuinfo: "),
+                            (["-x,"], "# "), (["--format=prometheus"], "# ")]:
+            self.assertIn(start + failed, self.pmuinfo(*STAT, *args, "--", WORK, "exit", 3, status=3).stderr)
+        for args in ["-o", "all.csv"], ["-j"]:
+            self.assertNotIn(failed, self.pmuinfo(*STAT, *args, "--", WORK, "exit", 3, status=3).stderr)
+
+    def test_a_conversion_warns_of_the_failure_once(self):
+        support.need_analyze()
+        failed = "the command failed: it exited with status 3"
+        for name in "out.csv", "out.json":
+            self.pmuinfo(*STAT, "-o", name, "--", WORK, "exit", 3, status=3)
+            for args in ["--format=perf-csv"], ["--format=perf-jsonl"], ["--format=csv", "--columns=event,value"]:
+                said = self.pmuinfo("convert", name, *args).stderr
+                self.assertEqual(said.count(failed), 1, (name, args, said))
+            self.pmuinfo("convert", name, "-o", "p.pb.gz")
+            profile = gzip.decompress((self.dir / "p.pb.gz").read_bytes()).decode("latin-1")
+            self.assertEqual((profile.count(failed), profile.count("warning: " + failed)), (1, 1))
 
     def test_a_report_tells_of_the_failure_once(self):
         support.need_analyze()

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/message.h"
 #include "format/counts/writer.h"
+#include "model/note.h"
 
 struct caveats {
 	struct record_sink sink;
@@ -27,15 +28,21 @@ static bool add_sentence(struct caveats *caveats, const char *what, const char *
 /* Lost kernel mode shows as ":u", and scaling as a share of time. False if out of memory. */
 static bool take_row(struct caveats *caveats, const struct count *row)
 {
-	const char *note = row->note ?: "the cause is not known";
+	struct arena arena = { 0 };
+	const char *note;
+	bool ok = true;
 
 	if (row->status == COUNT_SIMULATED)
 		return add_sentence(caveats, "simulated", "they come from Valgrind");
 	if (row->status != COUNT_PARTIAL || row->beside)
 		return true;
-	if (text_after(note, COUNT_NOTE_LOST_KERNEL) && !strstr(note, COUNT_NOTE_SEPARATOR))
-		return true;
-	return add_sentence(caveats, "partial", note);
+	/* How the command ended has a warning of its own. */
+	note = note_without_endings(&arena, row->note) ?: "the cause is not known";
+	if (!text_after(note, COUNT_NOTE_LOST_KERNEL) || strstr(note, COUNT_NOTE_SEPARATOR))
+		ok = add_sentence(caveats, "partial", note);
+	ok = ok && !arena.failed;
+	arena_free(&arena);
+	return ok;
 }
 
 static void tell(struct caveats *caveats)

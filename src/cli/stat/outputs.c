@@ -211,6 +211,15 @@ bool stat_outputs_is_bare(const struct stat_outputs *outputs)
 	       (output->format == FORMAT_CSV || output->format == FORMAT_PERF_JSONL);
 }
 
+bool stat_outputs_shows_failure(const struct stat_outputs *outputs)
+{
+	enum format format = outputs->output.format;
+
+	if (format == FORMAT_CSV)
+		return !outputs->output.columns;
+	return format == FORMAT_TEXT || format == FORMAT_JSON || format == FORMAT_PPROF;
+}
+
 enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char *notice,
 					struct pmuinfo_error *err)
 {

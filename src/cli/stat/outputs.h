@@ -34,6 +34,9 @@ enum pmuinfo_status stat_outputs_open(struct stat_outputs *outputs,
 /* True if the result goes to standard error in a form that any other line would spoil. */
 bool stat_outputs_is_bare(const struct stat_outputs *outputs);
 
+/* True if the result is sure to have a place to say that the command failed. */
+bool stat_outputs_shows_failure(const struct stat_outputs *outputs);
+
 /* Puts it into the result, and on standard error too unless the user sees it there. */
 enum pmuinfo_status stat_outputs_notify(struct stat_outputs *outputs, const char *notice,
 					struct pmuinfo_error *err);

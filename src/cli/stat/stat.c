@@ -282,7 +282,9 @@ static enum pmuinfo_status tell_of_failure(struct stat_job *job, struct pmuinfo_
 	exits_describe(exits, 0, &text);
 	if (text.failed)
 		status = error_no_memory(err);
-	else if (exits->first_failure.signal || exits->runs.count > 1)
+	else if (exits->first_failure.signal || exits->runs.count > 1 ||
+		 (!stat_outputs_shows_failure(&job->outputs) &&
+		  !stat_outputs_is_bare(&job->outputs)))
 		status = stat_outputs_notify(&job->outputs, text.data, err);
 	else /* Our own exit status tells all of it. */
 		status = record_put(job->outputs.head,
