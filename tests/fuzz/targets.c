@@ -61,6 +61,12 @@ static const char *const counts[] = {
 	"query --analysis cpu_time in -o out",
 	NULL,
 };
+static const char *const results[] = {
+	"compare --results in in -o out",
+	"compare --results in in --ignore-failure --fail-if cs>1% -o out.md",
+	"compare --results in in -o out.csv; compare --results out.csv -o next.json",
+	NULL,
+};
 static const char *const reports[] = { "report in -o out", "report in -o out.html",
 				       "report in -o out.json", NULL };
 static const char *const databases[] = {
@@ -93,6 +99,7 @@ const struct fuzz_target fuzz_targets[] = {
 	  { "tree/t/t.json", "tree/mapfile.csv", "tree/common.json" } },
 	{ "counts-csv", fuzz_commands, counts, { "in" }, counts_recognise_csv },
 	{ "counts-json", fuzz_commands, counts, { "in" }, counts_recognise_json },
+	{ "results", fuzz_commands, results, { "in" }, counts_recognise_csv },
 	{ "comparison", fuzz_commands, reports, { "in" }, comparison_recognise },
 	{ "perf-data", fuzz_commands, recordings, { "in" }, perfdata_recognise },
 	{ "pprof", fuzz_commands, profiles, { "in" }, pprof_recognise },
