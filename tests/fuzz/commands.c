@@ -8,15 +8,11 @@
 #define MAX_WORDS 16
 
 static const struct handler handlers[] = {
-	{ &list_command, cmd_list },
-	{ &show_command, cmd_show },
-	{ &encode_command, cmd_encode },
-	{ &export_command, cmd_export },
-	{ &import_command, cmd_import },
-	{ &report_command, cmd_report },
-	{ &convert_command, cmd_convert },
-	{ &query_command, cmd_query },
-	{ 0 },
+	{ &list_command, cmd_list },	 { &show_command, cmd_show },
+	{ &encode_command, cmd_encode }, { &export_command, cmd_export },
+	{ &import_command, cmd_import }, { &compare_command, cmd_compare },
+	{ &report_command, cmd_report }, { &convert_command, cmd_convert },
+	{ &query_command, cmd_query },	 { 0 },
 };
 
 static int run_line(char *line)
