@@ -21,6 +21,11 @@ static bool summarise(struct run_series *series, struct arena *arena)
 		series->status = COUNT_PARTIAL;
 		series->note = note_merge(arena, series->note, COUNT_NOTE_RUNS_LEFT_OUT);
 	}
+	/* A saved mean may have a value that none of its runs has. */
+	if (!series->summary.n && count_status_has_value(series->status)) {
+		series->status = COUNT_UNDEFINED;
+		series->note = "none of its runs has a value";
+	}
 	return true;
 }
 

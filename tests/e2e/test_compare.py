@@ -173,6 +173,11 @@ class Results(Comparing):
         result = self.pmuinfo("report", self.write("d.csv", text[:-2]))
         self.assertIn("line 5 has no ending", result.stdout + result.stderr)
 
+    def test_a_mean_whose_runs_have_no_value_is_not_counted(self):
+        self.write("a.csv", "event,value,run,runs\ncs,6,,2\ncs,,1,\nfaults,3,1,\n")
+        row = self.rows("--results", "a.csv", "a.csv").row("cs", position=1)
+        self.assertEqual((row["value"], row["status"]), ("", "undefined"))
+
     def test_files_that_share_nothing_say_so(self):
         self.write("b.csv", HEADER + "cycles,5,,counted,,alpha,\ncs,,,denied,,alpha,not allowed\n")
         result = self.compare("--results", self.saved("a.csv", [1, 2]), "b.csv",
