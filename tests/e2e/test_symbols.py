@@ -1,5 +1,6 @@
 """Unwinding, and the names that frames get. Each stack is one exact sample of a breakpoint."""
 
+import contextlib
 import lzma
 import os
 import re
@@ -12,6 +13,14 @@ from recordings import AT_EACH_MARK, STACKS
 from support import PMUINFO, WORK
 
 SOURCE = support.SOURCE / "tests/workloads/stacks.c"
+
+
+def has_open(process, name):
+    def leads_to_it(link):
+        with contextlib.suppress(FileNotFoundError):
+            return link.readlink().name == name
+
+    return any(map(leads_to_it, Path(f"/proc/{process.pid}/fd").iterdir()))
 
 
 class Unwinding(recordings.TestCase):
@@ -177,11 +186,21 @@ class Binaries(recordings.TestCase):
         recorder = self.start(PMUINFO, "record", *AT_EACH_MARK, "--no-lines", "-o", "x.pb.gz", "--",
                               "sh", "-c", "./program sorted; read go; cat next >program; "
                               "./program sorted")
-        maps = Path(f"/proc/{recorder.pid}/maps")
-        self.wait_until(lambda: "/program\n" in maps.read_text())
+        self.wait_until(lambda: has_open(recorder, "program"))
         os.write(recorder.stdin.fileno(), b"\n")
         self.finish(recorder)
         self.assertCalls(self.stacks("x.pb.gz")[-1], "rebuilt", "main")
+
+    def test_binary_that_is_emptied_before_its_last_sample_is_unwound(self):
+        shutil.copy(STACKS, self.dir / "program")
+        recorder = self.start(PMUINFO, "record", *AT_EACH_MARK, "--no-lines", "-o", "x.pb.gz", "--",
+                              "sh", "-c", "./program sorted wait signal; : >program")
+        self.wait_until(lambda: has_open(recorder, "program"))
+        # A mapping would turn a truncation at the wrong moment into SIGBUS.
+        self.assertNotIn("/program\n", Path(f"/proc/{recorder.pid}/maps").read_text())
+        os.write(recorder.stdin.fileno(), b"\n")
+        self.finish(recorder)
+        self.assertEqual(sum(stack.count for stack in self.stacks("x.pb.gz")), 2)
 
     def test_pprof_needs_no_binary_later(self):
         shutil.copy(STACKS, self.dir / "program")
