@@ -66,7 +66,7 @@ void gzip_writer_free(struct gzip_writer *writer)
 	free(writer);
 }
 
-uint32_t gzip_crc32(const void *data, size_t size)
+uint32_t gzip_crc32(uint32_t before, const void *data, size_t size)
 {
-	return (uint32_t)crc32_z(0, data, size);
+	return (uint32_t)crc32_z(before, data, size);
 }

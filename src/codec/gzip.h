@@ -17,7 +17,7 @@ void gzip_writer_finish(struct gzip_writer *writer);
 /* Accepts NULL. */
 void gzip_writer_free(struct gzip_writer *writer);
 
-/* The checksum that gzip and ELF debug links share. */
-uint32_t gzip_crc32(const void *data, size_t size);
+/* The checksum that gzip and ELF debug links share. `before` is that of earlier pieces, or 0. */
+uint32_t gzip_crc32(uint32_t before, const void *data, size_t size);
 
 #endif

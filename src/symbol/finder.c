@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/cursor.h"
 #include "base/text.h"
@@ -38,15 +39,22 @@ static bool is_satisfied(const struct search *search)
 	return search->best_worth >= (search->wants_code ? WORTH_CODE : WORTH_DWARF);
 }
 
+/* Not by elf_rawfile(), which would hold all of the file, and leak what libelf had read before. */
+static bool has_crc(const struct elf_file *file, uint32_t wanted)
+{
+	char piece[16 * KIB];
+	uint32_t crc = 0;
+	ssize_t size;
+
+	for (off_t at = 0; (size = pread(file->fd, piece, sizeof(piece), at)) > 0; at += size)
+		crc = gzip_crc32(crc, piece, (size_t)size);
+	return size == 0 && crc == wanted;
+}
+
 static bool matches(const struct search *search, const struct elf_file *file)
 {
-	const char *content;
-	size_t size;
-
-	if (search->id->size)
-		return build_id_equal(search->id, &file->build_id);
-	content = elf_rawfile(file->elf, &size);
-	return content && gzip_crc32(content, size) == search->crc;
+	return search->id->size ? build_id_equal(search->id, &file->build_id)
+				: has_crc(file, search->crc);
 }
 
 /* Takes the file, which may be NULL. */
