@@ -1,3 +1,4 @@
+/* Traps in the code, since hardware breakpoints would allow only four addresses. */
 #include "measure/function/breakpoints.h"
 
 #include <errno.h>
