@@ -10,7 +10,7 @@ static const struct option_spec sampling[] = {
 	  .choices = CHOICES("dwarf", "fp", "none") },
 	{ "frame-pointers", 'g', NULL, "the same as --call-graph fp" },
 	{ "off-cpu", 0, NULL, "show where threads block, wait for a CPU and run, in wall time" },
-	{ "sample-by", 0, "WHAT", "sample tasks by cpu (the default, where possible) or by task",
+	{ "sample-by", 0, "WHAT", "cpu (the default, if allowed and cheap) or task",
 	  .choices = CHOICES("cpu", "task") },
 	{ "mmap-pages", 'm', "SIZE", "the kernel's buffer for each CPU: pages, or a size like 4M" },
 	{ 0 },

@@ -5,6 +5,11 @@
 #include "host/sys/cpus.h"
 #include "host/sys/sysfs.h"
 
+/*
+ * Sampling by CPU reads every task's records, and drops those of others. A cgroup for the target
+ * would spare that work, but making one would change the system.
+ */
+
 /* Of samples that are read only to be dropped: about eight busy CPUs at the default settings. */
 #define MAX_FOREIGN_BYTES_PER_S (128 * MIB)
 
@@ -61,6 +66,36 @@ static uint64_t count_runnable_tasks(const struct host *host)
 	return sub_saturating(count, 1);
 }
 
+/* Why the whole machine's records cannot stand for the target's, even under --sample-by cpu. */
+static const char *target_obstacle(const struct sample_options *options,
+				   const struct requests *requests, struct host *host)
+{
+	const struct target *target = &options->choice.target;
+
+	if (!target_follows_tasks(target))
+		return "the target is whole CPUs already";
+	if (options->choice.app)
+		return "it does not work with --app; use -p";
+	if (target->tids.count)
+		return "it does not work with -t; use -p";
+	if (target->cpus.count)
+		return "it does not work with -C";
+	if (target->no_inherit)
+		return "it does not work with --no-inherit";
+	array_for_each(request, requests)
+		if (request->events->settings.no_inherit)
+			return "it does not work with an event's term no-inherit";
+	array_for_each(pid, &target->pids)
+		if (!may_open(host, *pid, -1))
+			return "one of the processes is gone, or is another user's";
+	if (options->off_cpu)
+		return "--off-cpu would copy a stack at every switch of the machine";
+	if (options->needs_counts)
+		return "'pmuinfo ctl status' would count the whole machine";
+	return NULL;
+}
+
+/* Why sampling all other tasks too would cost them much, or crowd out the target's samples. */
 static const char *cost_obstacle(const struct sample_options *options,
 				 const struct requests *requests, const struct host *host,
 				 size_t n_cpus)
@@ -71,7 +106,7 @@ static const char *cost_obstacle(const struct sample_options *options,
 	array_for_each(request, requests) {
 		uint64_t rate = samples_per_s(request->events, &options->sampling);
 
-		if (!rate || request->events->settings.no_inherit)
+		if (!rate)
 			return "it is the default only for clocks, and for the CPU's events at a "
 			       "frequency";
 		bytes_per_s += (double)rate * (double)sample_typical_bytes(&options->sampling);
@@ -88,20 +123,11 @@ static const char *cost_obstacle(const struct sample_options *options,
 const char *by_cpu_obstacle(const struct sample_options *options, const struct requests *requests,
 			    struct host *host)
 {
-	const struct target *target = &options->choice.target;
+	const char *obstacle = target_obstacle(options, requests, host);
 	struct idset online = { 0 };
-	const char *obstacle = NULL;
 
-	if (!target_follows_tasks(target) || options->choice.app || target->tids.count ||
-	    target->cpus.count || target->no_inherit)
-		return "it needs a command or -p, with their threads and children, on any CPU";
-	array_for_each(pid, &target->pids)
-		if (!may_open(host, *pid, -1))
-			return "one of the processes is gone, or is another user's";
-	if (options->off_cpu)
-		return "--off-cpu would copy a stack at every switch of the machine";
-	if (options->needs_counts)
-		return "the status of the recording would count the whole machine";
+	if (obstacle)
+		return obstacle;
 	if (options->by == SAMPLE_BY_TASK)
 		return "--sample-by task was given";
 	if (cpus_read_online(host, &online, NULL) || !online.count ||

@@ -20,7 +20,7 @@ static enum pmuinfo_status make_engine(struct sample_events *events,
 					  .target = obstacle ? &options->choice.target : &all_cpus,
 					  .sampling = &events->sampling };
 
-	if (obstacle && options->by == SAMPLE_BY_CPU)
+	if (obstacle && options->by == SAMPLE_BY_CPU && target_follows_tasks(opts.target))
 		return error_set(err, PMUINFO_ERR_UNSUPPORTED, 0, "cannot sample by CPU: %s",
 				 obstacle);
 	engine_free(events->engine);

@@ -85,6 +85,18 @@ class ByCpu(recordings.TestCase):
         self.assertNotIn("hidden", result.stderr)
         self.assertGreater(count(self.stacks(), "main"), 50)
 
+    def test_a_refusal_names_the_option_in_the_way(self):
+        for args, cause in ((("--no-inherit",), "with --no-inherit"),
+                            (("-t", os.getpid()), "with -t"),
+                            (("-p", os.getpid(), "-C", min(os.sched_getaffinity(0))), "with -C"),
+                            (("-e", "cpu-clock/no-inherit/"), "with an event's term no-inherit")):
+            result = self.record("--sample-by", "cpu", *args, "--", "true", status=125)
+            self.assertIn(f"cannot sample by CPU: it does not work {cause}", result.stderr)
+
+    def test_whole_cpus_are_sampled_by_cpu_already(self):
+        self.record("-e", "cpu-clock:u", "-g", "-a", "--sample-by", "cpu", "--", SPIN, 50)
+        self.assertIn("spin", {stack.labels.get("process") for stack in self.stacks()})
+
 
 class ByTask(recordings.TestCase):
     def test_unsampled_share_is_in_every_format_and_survives_conversion(self):
