@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/x86_prefixes.h"
+
 #ifdef __x86_64__
 
 enum {
@@ -22,11 +24,10 @@ enum {
 
 /* What comes before the ModRM byte. */
 struct head {
+	struct x86_prefixes prefixes;
 	size_t size_bytes;
 	unsigned int map;
 	uint8_t opcode;
-	bool is_16_bit;
-	bool has_rep;
 	unsigned int vex_register;
 	size_t base_at; /* the byte with the high bit of a base register, and how to clear that */
 	uint8_t base_clear;
@@ -35,19 +36,13 @@ struct head {
 
 static struct head read_head(const uint8_t *code)
 {
-	struct head head = { .vex_register = NO_REGISTER };
-	size_t at = 0;
+	struct head head = { x86_prefixes_read(code, DISPLACED_BYTES / 2 + 1),
+			     .vex_register = NO_REGISTER };
+	size_t at = head.prefixes.size_bytes;
 
-	for (; at < DISPLACED_BYTES / 2 &&
-	       IS_ONE_OF(code[at], "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3");
-	     at++) {
-		head.is_16_bit |= code[at] == 0x66;
-		head.has_rep |= code[at] >= 0xf2;
-	}
-	if ((code[at] & 0xf0) == 0x40) { /* REX */
-		head.is_16_bit &= !(code[at] & 8);
-		head.base_at = at++;
-		head.base_clear = 1;
+	if (head.prefixes.rex) {
+		head.base_at = at - 1;
+		head.base_clear = X86_REX_B;
 	}
 	if (code[at] == 0xc5) { /* the short VEX */
 		head.map = MAP_0F;
@@ -93,7 +88,7 @@ static size_t immediate_bytes(const struct head *head, unsigned int reg)
 	if (head->map != MAP_PRIMARY)
 		return head->map == MAP_0F3A;
 	if (IS_ONE_OF(opcode, "\x69\x81\xc7") || (opcode == 0xf7 && reg < 2))
-		return head->is_16_bit ? 2 : 4;
+		return head->prefixes.is_16_bit ? 2 : 4;
 	return IS_ONE_OF(opcode, "\x6b\x80\x83\xc0\xc1\xc6") || (opcode == 0xf6 && reg < 2);
 }
 
@@ -126,7 +121,7 @@ bool displaced_decode(struct displaced *out, const uint8_t code[DISPLACED_BYTES]
 	out->is_call = opcode == 0xe8 || (opcode == 0xff && reg == 2);
 	out->is_absolute =
 		IS_ONE_OF(opcode, "\xc2\xc3") || (opcode == 0xff && (reg == 2 || reg == 4));
-	out->repeats = head.has_rep && opcode >= 0xa4 && opcode <= 0xaf;
+	out->repeats = head.prefixes.has_rep && opcode >= 0xa4 && opcode <= 0xaf;
 	/* pushf, int3, int, APX's prefix; and xbegin. */
 	return !IS_ONE_OF(opcode, "\x9c\xcc\xcd\xd5") && !(opcode == 0xc7 && modrm == 0xf8);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "simulate/tool/opcode.h"
 
+#include "base/x86_prefixes.h"
+
 static UWord read_register(ThreadId thread, PtrdiffT offset)
 {
 	UWord value;
@@ -10,14 +12,6 @@ static UWord read_register(ThreadId thread, PtrdiffT offset)
 }
 
 #if defined(VGA_amd64)
-
-#define MAX_PREFIXES 14
-
-static Bool is_prefix(UChar byte)
-{
-	return (byte & 0xf0) == 0x40 || (byte & 0xe7) == 0x26 || (byte & 0xfc) == 0x64 ||
-	       byte == 0xf0 || byte == 0xf2 || byte == 0xf3;
-}
 
 /* The middle field of a ModRM byte, which extends some opcodes. */
 static UInt extension_of(UChar modrm)
@@ -64,13 +58,12 @@ static enum stream_branch branch_of(const UChar *code, Bool repeats)
 struct opcode opcode_at(Addr address)
 {
 	const UChar *code = (const UChar *)address;
-	Bool repeats = False;
+	struct x86_prefixes prefixes = x86_prefixes_read(code, X86_MAX_PREFIXES);
 
-	for (Int i = 0; i < MAX_PREFIXES && is_prefix(*code); i++, code++)
-		repeats |= *code == 0xf2 || *code == 0xf3;
+	code += prefixes.size_bytes;
 	if (*code == 0x0f)
 		return two_byte_opcode(code + 1);
-	return (struct opcode){ .branch = branch_of(code, repeats) };
+	return (struct opcode){ .branch = branch_of(code, prefixes.has_rep) };
 }
 
 UWord opcode_argument(ThreadId thread, UInt index)
