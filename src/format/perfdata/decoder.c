@@ -4,14 +4,14 @@
 
 #include "base/compat.h"
 #include "base/text.h"
+#include "format/perfdata/call_chain.h"
+#include "format/perfdata/data_addresses.h"
 #include "format/perfdata/layout.h"
 #include "format/perfdata/order.h"
-#include "model/data.h"
+#include "format/perfdata/sched_records.h"
 #include "model/event.h"
 
 #define NOT_SAMPLED UINT32_MAX
-#define MAX_INSTRUCTION_BYTES 15
-#define MAX_ADDRESSES (PERF_RECORD_MAX_BYTES / sizeof(uint64_t) + 1)
 
 struct decoder {
 	struct description *description;
@@ -35,7 +35,7 @@ struct decoder {
 	struct hashmap totals; /* the last value that a group's sample read, by descriptor */
 	uint64_t n_lost_in_records;
 	uint64_t n_lost_in_totals;
-	uint64_t addresses[MAX_ADDRESSES];
+	uint64_t addresses[CALL_CHAIN_MAX_ADDRESSES];
 };
 
 struct decoder *decoder_new(struct description *description, size_t window_bytes,
@@ -80,12 +80,6 @@ static bool is_software(const struct perf_event_attr *attr, uint64_t config)
 	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config;
 }
 
-static bool has_data(const struct decoder *decoder, const struct perf_event_attr *attr)
-{
-	return attr->sample_type & PERF_SAMPLE_ADDR &&
-	       data_event_has_addresses(attr, decoder->description->origin.cpu_id);
-}
-
 /* PEBS and IBS note the address at once, but the stack is copied at the interrupt that follows. */
 static enum pmuinfo_status announce_late_stacks(struct decoder *decoder,
 						const struct perf_event_attr *attr,
@@ -128,7 +122,7 @@ static enum pmuinfo_status announce_event(struct decoder *decoder, size_t index,
 	if (is_dummy)
 		return PMUINFO_OK;
 	decoder->n_sampled++;
-	decoder->has_data |= has_data(decoder, attr);
+	decoder->has_data |= data_addresses_are_in(attr, &decoder->description->origin);
 	status = push(decoder, (struct record){ RECORD_SAMPLED_EVENT, .sampled_event = &event },
 		      err);
 	return status ? status : announce_late_stacks(decoder, attr, err);
@@ -148,45 +142,6 @@ static enum pmuinfo_status announce(struct decoder *decoder, struct pmuinfo_erro
 	while (!status && decoder->sampled_index.count < description->events.count)
 		status = announce_event(decoder, decoder->sampled_index.count, err);
 	return status;
-}
-
-/* A guest's or a hypervisor's addresses would be mistaken for the host's, so they are left out. */
-static void take_addresses(struct decoder *decoder, const struct perf_record *record,
-			   struct perf_sample *raw, struct sample *sample)
-{
-	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	bool in_kernel = mode == PERF_RECORD_MISC_KERNEL;
-	uint64_t leaf_context = in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
-	uint64_t context = leaf_context;
-	bool first = true;
-
-	sample->addresses = decoder->addresses;
-	sample->n_addresses = 1;
-	sample->n_kernel_addresses = in_kernel;
-	decoder->addresses[0] = mode > PERF_RECORD_MISC_USER ? 0 : raw->ip;
-
-	while (cursor_left(&raw->callchain)) {
-		uint64_t address = cursor_u64(&raw->callchain);
-		bool is_leaf = first && context == leaf_context;
-
-		if (address >= PERF_CONTEXT_MAX) {
-			context = address;
-			continue;
-		}
-		first = false;
-		/* With precise sampling the chain's own leaf has skidded, and `ip` has not. */
-		if (is_leaf && raw->ip)
-			continue;
-		if (is_leaf)
-			decoder->addresses[0] = address;
-		else if (context == PERF_CONTEXT_USER)
-			decoder->addresses[sample->n_addresses++] = address;
-		else if (context == PERF_CONTEXT_KERNEL &&
-			 sample->n_kernel_addresses == sample->n_addresses) {
-			decoder->addresses[sample->n_addresses++] = address;
-			sample->n_kernel_addresses++;
-		}
-	}
 }
 
 static enum pmuinfo_status push_sample(struct decoder *decoder, struct sample *sample, size_t event,
@@ -225,76 +180,9 @@ static enum pmuinfo_status push_group(struct decoder *decoder, struct sample *sa
 	return status;
 }
 
-static bool fills_kernel_chain(const struct perf_event_attr *attr, const struct sample *sample)
+static enum pmuinfo_status push_sched(struct decoder *decoder, struct sched_event sched,
+				      struct pmuinfo_error *err)
 {
-	return sample->n_addresses ==
-	       (attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH);
-}
-
-/* False if the sample has no address, is a guest's, or is of a fault in fetching its own code. */
-static bool take_data(const struct decoder *decoder, const struct perf_record *record,
-		      const struct perf_event_attr *attr, const struct perf_sample *raw,
-		      struct data_access *out)
-{
-	uint64_t address = raw->stamp.address, mask;
-	struct cursor registers = raw->registers;
-
-	if (!address || !has_data(decoder, attr) ||
-	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) > PERF_RECORD_MISC_USER ||
-	    address - raw->ip < MAX_INSTRUCTION_BYTES)
-		return false;
-	*out = (struct data_access){ .address = address,
-				     .operation = data_operation_of(attr, raw->data_source),
-				     .source = raw->data_source,
-				     .latency_cycles = raw->latency_cycles };
-	mask = attr->sample_regs_user & data_stack_pointer_mask(decoder->description->origin.arch);
-	if (mask) {
-		cursor_take(&registers,
-			    sizeof(uint64_t) * (size_t)__builtin_popcountll(attr->sample_regs_user &
-									    (mask - 1)));
-		out->stack_pointer = cursor_u64(&registers);
-	}
-	return true;
-}
-
-/* A sample of the tracepoint of wake-ups, or of PERFDATA_SCHED_EVENT. */
-static enum pmuinfo_status deliver_sched_sample(struct decoder *decoder, struct perf_sample *raw,
-						uint32_t wakee_offset, struct pmuinfo_error *err)
-{
-	uint32_t change = wakee_offset ? SCHED_CHANGE_WOKEN : cursor_u32(&raw->raw);
-	struct sched_event sched = { .pid = -1,
-				     .cpu = raw->stamp.cpu,
-				     .time_ns = raw->stamp.time_ns };
-
-	cursor_take(&raw->raw, wakee_offset);
-	sched.tid = (int32_t)cursor_u32(&raw->raw);
-	if (raw->raw.failed || change > SCHED_CHANGE_RESUMED)
-		return PMUINFO_OK;
-	sched.change = (enum sched_change)change;
-	return push(decoder, (struct record){ RECORD_SCHED, .sched = &sched }, err);
-}
-
-static enum pmuinfo_status deliver_switch(struct decoder *decoder, const struct perf_record *record,
-					  uint32_t event, struct pmuinfo_error *err)
-{
-	struct sched_event sched;
-	struct perf_stamp stamp;
-
-	perf_record_stamp(record, attr_of(decoder, event), &stamp);
-	sched = (struct sched_event){ SCHED_CHANGE_RUNS, stamp.pid, stamp.tid, stamp.cpu,
-				      stamp.time_ns };
-	if (record->misc & PERF_RECORD_MISC_SWITCH_OUT)
-		sched.change = record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
-				       ? SCHED_CHANGE_PREEMPTED
-				       : SCHED_CHANGE_BLOCKS;
-	return push(decoder, (struct record){ RECORD_SCHED, .sched = &sched }, err);
-}
-
-static enum pmuinfo_status deliver_gap(struct decoder *decoder, enum sched_change change,
-				       uint64_t time_ns, struct pmuinfo_error *err)
-{
-	const struct sched_event sched = { change, -1, -1, -1, time_ns };
-
 	return push(decoder, (struct record){ RECORD_SCHED, .sched = &sched }, err);
 }
 
@@ -302,6 +190,8 @@ static enum pmuinfo_status deliver_sample(struct decoder *decoder, const struct 
 					  uint32_t event, struct pmuinfo_error *err)
 {
 	const struct perf_event_attr *attr = attr_of(decoder, event);
+	uint32_t wakee_offset = decoder->description->events.items[event].wakee_offset;
+	struct sched_event sched;
 	struct perf_sample raw;
 	struct user_state user;
 	struct data_access data;
@@ -309,19 +199,15 @@ static enum pmuinfo_status deliver_sample(struct decoder *decoder, const struct 
 
 	perf_record_sample(record, attr, &raw);
 	if (decoder->sampled_index.items[event] == NOT_SAMPLED && raw.raw.size)
-		return deliver_sched_sample(
-			decoder, &raw, decoder->description->events.items[event].wakee_offset, err);
+		return sched_records_read_sample(&raw, wakee_offset, &sched)
+			       ? push_sched(decoder, sched, err)
+			       : PMUINFO_OK;
 	sample = (struct sample){ .pid = raw.stamp.pid,
 				  .tid = raw.stamp.tid,
 				  .cpu = raw.stamp.cpu,
 				  .time_ns = raw.stamp.time_ns };
-	take_addresses(decoder, record, &raw, &sample);
-	sample.cut = (record->misc & PERFDATA_MISC_CUT_STACK) || fills_kernel_chain(attr, &sample);
-	/* A sample that had no stack at all was stored with the address 0. */
-	if (sample.cut && sample.n_addresses == 1 && !sample.addresses[0])
-		sample.n_addresses = sample.n_kernel_addresses = 0;
-
-	if (take_data(decoder, record, attr, &raw, &data))
+	call_chain_read(record, attr, &raw, decoder->addresses, &sample);
+	if (data_addresses_read(record, attr, &raw, &decoder->description->origin, &data))
 		sample.data = &data;
 	if (raw.registers.size && (attr->sample_type & PERF_SAMPLE_STACK_USER)) {
 		user = (struct user_state){
@@ -439,11 +325,11 @@ static enum pmuinfo_status deliver(void *context, const struct perf_record *reco
 		return deliver_task(context, record, time_ns, err);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		return deliver_switch(context, record, event, err);
+		return push_sched(context,
+				  sched_records_read_switch(record, attr_of(context, event)), err);
 	case PERF_RECORD_OUR_GAP:
-		return deliver_gap(context, SCHED_CHANGE_GAP, time_ns, err);
 	case PERF_RECORD_OUR_RESUMPTION:
-		return deliver_gap(context, SCHED_CHANGE_RESUMED, time_ns, err);
+		return push_sched(context, sched_records_read_gap(record, time_ns), err);
 	default:
 		return deliver_loss(context, record, time_ns, err);
 	}
