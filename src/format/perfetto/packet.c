@@ -16,7 +16,6 @@ static const struct other_packet {
 } other_packets[] = {
 	{ 5, "chrome_events" },
 	{ 7, "sys_stats" },
-	{ 35, "trace_stats" },
 	{ 37, "profile_packet" },
 	{ 38, "battery" },
 	{ 39, "android_log" },
@@ -207,6 +206,7 @@ void reader_take_packet(struct reader *reader, const Perfetto__Packet *packet)
 							       packet->clock_snapshot));
 	has_time = !packet->clock_snapshot && find_time(reader, sequence, packet, &time_ns);
 	take_descriptors(reader, sequence, packet);
+	losses_take_packet(&reader->losses, packet);
 	take_system(reader, sequence, packet, has_time ? time_ns : reader->system.latest_ns);
 	if (!has_time && (packet->track_event || packet->perf_sample))
 		trace_source_skip(source, SKIPPED_UNTIMED);
@@ -223,6 +223,7 @@ enum pmuinfo_status reader_end(struct reader *reader)
 	reader_put_held(reader);
 	system_put_records(&reader->system, &reader->source, &reader->thread_uuids);
 	system_free(&reader->system);
+	losses_put(&reader->losses, &reader->source);
 	array_for_each(sequence, &reader->sequences) {
 		clear_sequence(sequence);
 		hashmap_free(&sequence->sample_totals);

@@ -4,6 +4,7 @@
 
 #include "codec/json_flat.h"
 #include "format/perfetto/clocks.h"
+#include "format/perfetto/losses.h"
 #include "format/perfetto/system.h"
 
 #define SKIPPED_ARGUMENTS "arguments that are protobuf messages, damaged or too deep"
@@ -75,6 +76,7 @@ struct reader {
 	struct held_events held;
 
 	struct system system;
+	struct losses losses;
 
 	struct arena kept; /* modules, frames and stacks */
 	uint32_t n_modules;

@@ -173,6 +173,26 @@ class Perfetto(TraceTest):
                      "known clock: 1", "lost packets: 1", "build on lost ones: 1"):
             self.assertIn(text, self.result.stderr)
 
+    def test_what_the_recorder_says_that_it_lost_is_a_warning_everywhere(self):
+        def kernel(phase, *cpus):
+            return packet((34, [(1, phase), *((2, cpu) for cpu in cpus)]))
+
+        self.write("whole", self.PLAIN + packet((35, [(1, [(1, 4096), (2, 9), (8, 1)]), (12, 1), (15, 1)]))
+                   + kernel(1, [(3, 50)]) + kernel(2, [(3, 50), (9, 1000)]))
+        self.assertNotIn("warning", self.pmuinfo("report", "whole").stdout)
+        self.write("lossy", self.PLAIN + packet((35, [(1, [(3, 700)])]))
+                   + packet((35, [(1, [(3, 1000), (19, 4), (6, 1)]), (1, [(3, 200), (18, 30)]), (10, 2), (15, 2)]))
+                   + kernel(1, [(3, 50)], []) + kernel(2, [(3, 55)], [(8, 2)]))
+        self.pmuinfo("convert", "lossy", "-o", "again.pftrace")
+        for name in "lossy", "again.pftrace":
+            text = self.pmuinfo("report", name).stdout
+            for loss in ("overwritten.*: 1,200", "the recorder had no room for: 30", "a program had no room for: 4",
+                         "damaged: 3", "may be missing: 1", "the kernel had no room for: 7"):
+                self.assertRegex(text, f"warning: lost .*{loss}\n")
+        self.assertIn("1,200", self.pmuinfo("convert", "lossy", "--format", "folded").stdout)
+        rows = self.pmuinfo("query", "--format", "csv", "select * from stats where severity = 'error'", "lossy")
+        self.assertEqual(len(rows.csv()), 6)
+
     def test_losses_are_added_up_and_named_for_their_file(self):
         self.write("a", self.PLAIN + packet((8, 1), (66, [(17, 3)])) + packet((8, 2), (66, [(17, 4)])))
         self.write("b", self.PLAIN)
