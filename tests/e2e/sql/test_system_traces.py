@@ -255,6 +255,15 @@ class Processes(Case):
         self.assertIn((32, "new32", 15, None, 30, 0), threads)
         self.assertIn((40, "t40", None, None, None, None), threads)
 
+    def test_the_report_has_memory_after_other_counters_and_the_largest_first(self):
+        self.write("trace", packet((8, 1), (9, [(1, [(1, pid), (2, 9000 + pid), (3, rss), (10, 5)])
+                                                for pid, rss in ((7, 10), (8, 300), (9, 20))]))
+                   + bundle(3, ftrace(2, 0, 11, (1, 300000), (2, 3))))
+        rows = self.pmuinfo("report", "--format", "csv", "--limit", 5, "trace").csv()
+        self.assertEqual([(row["name"], row["owner"].split()[-1]) for row in rows],
+                         [("cpufreq", "3"), ("mem.rss", "8"), ("mem.rss", "9"), ("mem.rss", "7"), ("mem.virt", "9")])
+        self.assertRegex(self.pmuinfo("report", "trace").stdout, r"cpufreq.*\n.*300 KiB .*mem.rss ")
+
     def test_memory(self):
         self.assertEqual(self.rows(self.TRACE, COUNTERS), [
             ("mem.rss.anon", 17, 4096, 30, None), ("mem.swap", 18, 8192, 30, None),
