@@ -6,6 +6,7 @@
 
 #include "base/nearest.h"
 #include "base/text.h"
+#include "symbol/function_name.h"
 
 #define CONTEXT_LINES 2
 #define WHOLE_FUNCTION_GAP_LINES 40
@@ -13,37 +14,46 @@
 #define MIN_TEXTLESS_ROW_PERCENT 5
 #define MIN_SHARE_OF_EVENT 0.01
 
-/*
- * "find" is in "Map::find", "pkg.find", "find<int>" and "find(int)", but not in "find::inner".
- * It is also in V8's "JS:*find app.js:1:9", where the sign tells which compiler made the code.
- * Returns where the name's namespaces end, or NULL.
- */
-static const char *find_own_name(const char *full, const char *name)
+/* As "JS:*find app.js:1:9" is, where the sign tells which of V8's compilers made the code. */
+static bool is_javascript_name(const char *full, const char *name)
 {
-	for (const char *at = full; *name && (at = strstr(at, name)); at++) {
-		const char *rest = at + strlen(name);
+	const char *sign = strchr(full, ':');
 
-		if ((at == full || strchr(":. ", at[-1])) && strchr("<(", *rest) &&
-		    (*rest != '<' || !strstr(rest, "::")))
-			return at > full && at[-1] == ' ' ? full : at;
-		if (at - full >= 2 && at[-2] == ':' && strchr("~^+*", at[-1]) && *rest == ' ')
-			return full;
-	}
-	return NULL;
+	return sign && sign[1] && strchr("~^+*", sign[1]) &&
+	       text_after(text_or_empty(text_after(sign + 2, name)), " ");
 }
 
-/* The namespaces that the name leaves out of the function's; NULL if it is another function. */
+/* The namespaces before the name, if that is how `full` ends; or NULL. */
+static const char *scope_before(const char *full, const char *name, struct arena *arena)
+{
+	size_t length = strlen(full) - strlen(name);
+
+	if (!*name || !text_ends_with(full, name))
+		return NULL;
+	if (!length || full[length - 1] == ' ') /* a return type */
+		return "";
+	return strchr(":.", full[length - 1]) ? arena_strndup(arena, full, length) : NULL;
+}
+
+/*
+ * The namespaces that the name leaves out of the function's; NULL if it is another function.
+ * The name is spelled as for --function, or as a table shows it.
+ */
 static const char *find_scope(struct listing *listing, const struct site *site, const char *name)
 {
-	struct buffer brief = { 0 };
-	const char *end, *scope = NULL;
+	const char *rooted = text_after(name, "::"), *scope;
+	struct buffer path = { 0 }, brief = { 0 };
 
+	if (is_javascript_name(site->name, name))
+		return "";
+	function_name_add_path(&path, site->name);
 	site_add_brief_name(&brief, site);
-	end = find_own_name(buffer_text(&brief), name);
-	if (end)
-		scope = arena_strndup(&listing->arena, brief.data, (size_t)(end - brief.data));
+	scope = scope_before(buffer_text(&path), rooted ?: name, &listing->arena)
+			?: scope_before(buffer_text(&brief), rooted ?: name, &listing->arena);
+	listing->arena.failed |= path.failed || brief.failed;
+	buffer_free(&path);
 	buffer_free(&brief);
-	return scope;
+	return rooted && !text_is_empty(scope) ? NULL : scope;
 }
 
 enum pmuinfo_status listing_choose_named(struct listing *listing, const char *name,

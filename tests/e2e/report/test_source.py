@@ -47,6 +47,19 @@ class Source(support.TestCase):
         self.assertEqual(re.findall(r"text (\d+)", self.report("f")), list(map(str, range(8, 53))))
         self.assertIn("did you mean 'ns::f'", self.error("report", "--source", "ns::g", "p"))
 
+    def test_a_name_is_spelled_as_for_function_or_as_a_table_shows_it(self):
+        spellings = {"ns::Box<std::string>::get": ["get", "Box::get", "ns::Box<...>::get"],
+                     "<shop::Cart as core::fmt::Debug>::fmt": ["fmt", "Cart::fmt"],
+                     "(anonymous namespace)::title[abi:cxx11]": ["title", "::title"],
+                     "void ns::put<int>(int)": ["put", "ns::put"], "add(long)": ["add", "::add"],
+                     "main.(*Tree).find": ["find", "(*Tree).find"], "ns::add": [], "get::inner": []}
+        self.save([([self.frame(name, 5)], [1, 0]) for name in spellings])
+        for full, names in spellings.items():
+            for name in names:
+                self.assertEqual(self.rows(name), [f"{full} 5 self 1"], name)
+        for name in "::get", "ox::get", "Debug":
+            self.assertIn("has no function", self.error("report", "--source", name, "p"))
+
     def test_a_javascript_function_is_found_by_its_name_in_each_tier(self):
         self.save([([self.frame(name, line)], [line, 0]) for name, line in (
             ("JS:*spin a.js:9:1", 10), ("JS:^spin a.js:9:1", 11), ("JS:*spinner a.js:29:1", 30))])
