@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/call_tree.h"
+#include "model/library_code.h"
 
 #define MAX_GROWN 10
 #define MAX_OPPOSED 3  /* these show code that was only moved or renamed */
@@ -112,12 +113,7 @@ static const char *keep_text(struct buffer *text, struct arena *arena)
 	return kept;
 }
 
-/* The layers of a standard library would take the place of the user's own functions. */
-static bool is_library_name(const char *name)
-{
-	return text_after(name, "__") || text_after(name, "std::") || text_after(name, "core::");
-}
-
+/* Without the layers of a standard library, which would leave no room for the user's own. */
 static const char *name_callers(const struct finder *finder, const struct changed *function)
 {
 	const struct call_tree *tree = &finder->tree;
@@ -126,15 +122,18 @@ static const char *name_callers(const struct finder *finder, const struct change
 
 	for (size_t n_named = 0;
 	     n_named < MAX_CALLERS && !text_equal(call_tree_site(tree, node)->name, "main");) {
+		const struct site *site;
+
 		node = find_caller(tree, node, change_of(function->row));
 		if (!node)
 			break;
+		site = call_tree_site(tree, node);
 		if (tree->nodes.items[node].site == last ||
-		    is_library_name(call_tree_site(tree, node)->name))
+		    library_code_has(site->module, site->name, site->file))
 			continue;
 		last = tree->nodes.items[node].site;
 		buffer_separate(&names, " < ");
-		site_add_brief_name(&names, call_tree_site(tree, node));
+		site_add_brief_name(&names, site);
 		n_named++;
 	}
 	return keep_text(&names, finder->arena);

@@ -4,10 +4,9 @@
 
 static const char *const library_functions[] = {
 	"std::*",
-	"__gnu_cxx::*",
+	"__*",
 	"boost::*",
 	"absl::*",
-	"*::allocate",
 	"alloc::*",
 	"core::*",
 	"hashbrown::*",
@@ -17,14 +16,22 @@ static const char *const library_functions[] = {
 	"<hashbrown::*",
 	"<T as alloc::*",
 	"<* as core::alloc::*",
-	"*strdup",
-	"*strndup",
 	NULL,
 };
 
+/* Names that start with "__" are the implementation's, but compilers give these to users' code. */
+static const char *const own_functions[] = {
+	"__*_MOD_*", "__static_initialization*", "__cxx_global_*", "__omp_*", "__pyx_*", "__*__",
+	NULL,
+};
+
+static const char *const allocator_wrappers[] = { "*::allocate", "*strdup", "*strndup", NULL };
+
 /* An inlined function may have no more than its bare name. */
-static const char *const library_files[] = { "*/include/c++/*", "*/include/*/c++/*", "/rustc/*",
-					     "/rust/deps/*", NULL };
+static const char *const library_files[] = {
+	"/usr/include/*", "/usr/lib*", "*/include/c++/*", "*/include/*/c++/*", "/rustc/*",
+	"/rust/deps/*",	  NULL,
+};
 
 static const char *const library_modules[] = { "libc.so*",
 					       "libc-2.*",
@@ -53,8 +60,15 @@ bool library_code_has_module(const char *name)
 	return library_code_matches(name, library_modules);
 }
 
+bool library_code_has(const char *module, const char *function, const char *file)
+{
+	return library_code_has_module(module) || library_code_matches(file, library_files) ||
+	       (library_code_matches(function, library_functions) &&
+		!library_code_matches(function, own_functions));
+}
+
 bool library_code_has_function(const char *function, const char *file)
 {
-	return library_code_matches(function, library_functions) ||
-	       library_code_matches(file, library_files);
+	return library_code_has(NULL, function, file) ||
+	       library_code_matches(function, allocator_wrappers);
 }

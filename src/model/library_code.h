@@ -4,10 +4,11 @@
 
 #include "base/util.h"
 
-/* `name` has no folder. */
+/* Any of these may be NULL. A module's name has no folder. */
+bool library_code_has(const char *module, const char *function, const char *file);
 bool library_code_has_module(const char *name);
 
-/* For what is compiled into the program. Either may be NULL. */
+/* For naming a heap block, where a wrapper of the allocator counts too, whoever wrote it. */
 bool library_code_has_function(const char *function, const char *file);
 
 /* Whether the text, which may be NULL, matches one of the patterns. They end with NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/data.h"
+#include "model/library_code.h"
 #include "model/profile_sites.h"
 
 static const char *const keys[N_SHARED_LABELS] = {
@@ -39,13 +40,6 @@ static bool read_labels(struct finding *finding, uint32_t sample, struct shared_
 	return !finding->text.failed;
 }
 
-static bool is_system_path(const char *path)
-{
-	return text_after(path, "/usr/include/") || text_after(path, "/usr/lib") ||
-	       text_after(path, "/lib") || text_after(path, "/rustc/") ||
-	       strstr(path, "/include/c++/");
-}
-
 static void read_place(const struct profile *profile, uint32_t sample, struct shared_use *use)
 {
 	size_t depth, n_lines;
@@ -59,12 +53,12 @@ static void read_place(const struct profile *profile, uint32_t sample, struct sh
 			const struct profile_function *function =
 				profile_function(profile, lines[k].function);
 			const char *file = profile_text(profile, function->file);
-			const char *module = profile_module_path(profile, stack[i]);
-			bool is_own =
-				lines[k].line && !is_system_path(module) && !is_system_path(file);
+			const char *name = profile_text(profile, function->name);
+			const char *module = text_file_name(profile_module_path(profile, stack[i]));
+			bool is_own = lines[k].line && !library_code_has(module, name, file);
 
 			if (is_own || !*use->function) {
-				use->function = profile_text(profile, function->name);
+				use->function = name;
 				use->file = file;
 				use->line = lines[k].line;
 			}

@@ -79,6 +79,16 @@ class Gate(support.TestCase):
         tab.screenshot("gate-phone")
         self.assertEqual(tab.cut_off(), [])
 
+    def test_callers_in_the_standard_library_are_passed_over(self):
+        self.write("p.c", """#include <stdlib.h>
+            int order(const void *a, const void *b) { for (int i = 0; i < N; i++); return 0; }
+            void __sorter_MOD_run(void) { int pair[2] = { 0 }; qsort(pair, 2, sizeof(int), order); }
+            int main(void) { __sorter_MOD_run(); }""")
+        for name, passes in ("old", 1000), ("new", 100000):
+            self.command(support.need_program("cc"), "-g", f"-DN={passes}", "-o", name, "p.c")
+        rows = self.functions(self.compare("--simulate", "./old", "./new").stdout)
+        self.assertEqual(rows["order"][2:], [99000, "__sorter_MOD_run < main"])
+
     def test_a_passing_gate_runs_each_command_once(self):
         self.build()
         done = self.compare("--simulate", "./new", "./old", status=0)

@@ -112,6 +112,21 @@ class SeveralEvents(support.TestCase):
         rows = support.parse_csv(self.report("-e", "off-cpu", "--format=csv"))
         self.assertEqual({row["name"] for row in rows if row["self"] == "300000000"}, {"flush"})
 
+    def test_waits_and_shared_lines_look_past_the_same_library_code(self):
+        library = [("lock", "/opt/lib/libc.so.6", "lock.c"), ("std::mutex::lock", "/shop", "mutex"),
+                   ("__lll_lock_wait", "/shop", "lll.c"), ("read", "/shop", "/usr/include/bits/unistd.h"),
+                   ("fetch_add", "/shop", "/opt/gcc/include/c++/13/atomic"), ("park", "/shop", "/rustc/1f/a.rs")]
+        own = [("Pool::allocate", "/shop", "pool.h"), ("__solver_MOD_step", "/shop", "solver.f90"),
+               ("serve", "/usr/lib/shop/shop", "/library/serve.c")]
+        for leaf in library + own:
+            frames = [("main", "/shop", "a.c", 1), (*leaf, 2)]
+            self.save([(frames, [5, 5], {"sharing": "false", "cache_line": "0x40"})],
+                      ["off-cpu", "shared-accesses"])
+            waits = support.parse_csv(self.report("-e", "off-cpu", "--format=csv"))
+            shared = support.parse_csv(self.report("--sharing", "--format=csv"))
+            self.assertEqual([row["name"] for row in waits if row["self"] == "5"] +
+                             [row["function"] for row in shared], [leaf[0] if leaf in own else "main"] * 2)
+
     def test_long_labels_stay_whole_and_events_without_the_label_make_way(self):
         name = "heap block from make_orders at orders.cpp:171, of 51 MB, field Order::price"
         self.save([(["main"], [0, 5 + i, 7], {"data": f"{name}{i}"}) for i in range(40)] +
