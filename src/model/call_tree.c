@@ -1,5 +1,7 @@
 #include "model/call_tree.h"
 
+#include "model/waits.h"
+
 static bool add_node(struct call_tree *tree, struct call_node node)
 {
 	if (tree->nodes.count == UINT32_MAX || !array_append(&tree->nodes, node))
@@ -25,6 +27,13 @@ static uint32_t child_of(struct call_tree *tree, struct hashmap *children, uint3
 	return (uint32_t)tree->nodes.count - 1;
 }
 
+static void add_values(struct share *shares, const struct profile *profile,
+		       const struct call_tree_options *options, uint32_t sample)
+{
+	for (size_t i = 0; i < options->n_types; i++)
+		shares[i].self += profile_value(profile, sample, options->types[i]);
+}
+
 static bool add_sample(struct call_tree *tree, struct hashmap *children,
 		       const struct call_tree_options *options, uint32_t sample)
 {
@@ -46,9 +55,12 @@ static bool add_sample(struct call_tree *tree, struct hashmap *children,
 		if (!node)
 			return false;
 	}
-	for (size_t i = 0; i < options->n_types; i++)
-		call_tree_shares(tree, node)[i].self +=
-			profile_value(profile, sample, options->types[i]);
+	add_values(call_tree_shares(tree, node), profile, options, sample);
+	if (options->splits_waits && waits_has_sample(profile, sample)) {
+		add_values(call_tree_shares(tree, node) + options->n_types, profile, options,
+			   sample);
+		tree->nodes.items[node].waiter = (uint32_t)waits_find_self(&tree->sites, sample);
+	}
 	return true;
 }
 
@@ -115,7 +127,7 @@ enum pmuinfo_status call_tree_build(struct call_tree *tree, const struct profile
 
 	*tree = (struct call_tree){
 		.sites = { .profile = profile, .grouping = &options->grouping },
-		.n_columns = options->n_types,
+		.n_columns = options->n_types * (options->splits_waits ? 2 : 1),
 	};
 	/* Once the totals fit, so does every sum of some of their parts. */
 	for (size_t i = 0; i < options->n_types; i++) {

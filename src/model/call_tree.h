@@ -13,6 +13,7 @@ struct call_node {
 	uint32_t depth; /* 0 for the root */
 	uint32_t first_child;
 	uint32_t next_sibling;
+	uint32_t waiter; /* with `splits_waits`: how many calls up its waits belong */
 };
 
 struct share {
@@ -30,7 +31,9 @@ struct call_tree_options {
 	const uint32_t *types; /* the tree's columns; at least one */
 	size_t n_types;
 	enum call_order order;
-	bool inverted; /* leaves next to the root, with their callers as children */
+	bool inverted;	   /* leaves next to the root, with their callers as children */
+	bool splits_waits; /* each type has a second column, after all the first, of only its waits
+			    */
 };
 
 struct call_tree {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/profile/waits.h"
+#include "model/waits.h"
 
 #define NO_CALLEE UINT32_MAX
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/profile/waits.h"
+#include "model/waits.h"
 
 double top_percent(double part, int64_t whole)
 {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/call_tree.h"
 #include "model/profile_unit.h"
+#include "model/waits.h"
 #include "render/html/page.h"
 
 /* Each grouping is a tree of its own, so a page offers only a few, and a large one none. */
@@ -73,6 +74,14 @@ static void put_nodes(struct json_writer *json, const struct call_tree *tree)
 	json_end_array(json);
 }
 
+static void put_waiters(struct json_writer *json, const struct call_tree *tree)
+{
+	json_begin_array(json, "nodeWaiters");
+	for (uint32_t node = CALL_TREE_ROOT; (node = call_tree_next(tree, node, true));)
+		json_put_uint(json, NULL, tree->nodes.items[node].waiter);
+	json_end_array(json);
+}
+
 static void put_column(struct json_writer *json, const char *key, const struct call_tree *tree,
 		       size_t column)
 {
@@ -84,9 +93,9 @@ static void put_column(struct json_writer *json, const char *key, const struct c
 
 /* The tree's columns are in the order of list_types(). */
 static void put_events(struct json_writer *json, const struct profile_view *view,
-		       const struct call_tree *tree)
+		       const struct call_tree *tree, bool splits_waits)
 {
-	size_t column = 0;
+	size_t column = 0, first_wait = tree->n_columns / 2;
 
 	json_begin_array(json, "events");
 	array_for_each(series, &view->series) {
@@ -97,9 +106,13 @@ static void put_events(struct json_writer *json, const struct profile_view *view
 		json_put_text(json, "name", profile_type_name(view->profile, series->type));
 		json_put_text(json, "unit", profile_base_unit(unit.quantity) ?: unit_name);
 		json_put_int(json, "scale", unit.size);
+		if (splits_waits)
+			put_column(json, "waited", tree, first_wait + column);
 		put_column(json, "self", tree, column++);
 		if (series->has_samples && series->samples != series->type)
 			put_column(json, "samples", tree, column++);
+		if (series->has_base && splits_waits)
+			put_column(json, "baseWaited", tree, first_wait + column);
 		if (series->has_base)
 			put_column(json, "base", tree, column++);
 		json_end_object(json);
@@ -195,11 +208,21 @@ static void put_listing(struct json_writer *json, const struct listing *listing)
 	json_end_array(json);
 }
 
+static bool has_waits(const struct profile *profile)
+{
+	for (uint32_t sample = 0; sample < profile->samples.count; sample++)
+		if (waits_has_sample(profile, sample))
+			return true;
+	return false;
+}
+
 static enum pmuinfo_status put_tree(struct json_writer *json, const struct profile_view *view,
 				    struct grouping grouping, struct pmuinfo_error *err)
 {
 	uint32_t *types = calloc(view->series.count, 3 * sizeof(*types));
-	struct call_tree_options options = { .grouping = grouping, .types = types };
+	struct call_tree_options options = { .grouping = grouping,
+					     .types = types,
+					     .splits_waits = has_waits(view->profile) };
 	bool has_labels = site_is_from_labels(grouping.kind);
 	enum pmuinfo_status status;
 	struct call_tree tree;
@@ -215,7 +238,9 @@ static enum pmuinfo_status put_tree(struct json_writer *json, const struct profi
 		if (!put_sites(json, &tree))
 			status = error_no_memory(err);
 		put_nodes(json, &tree);
-		put_events(json, view, &tree);
+		if (options.splits_waits)
+			put_waiters(json, &tree);
+		put_events(json, view, &tree, options.splits_waits);
 		json_end_object(json);
 	}
 	call_tree_release(&tree);

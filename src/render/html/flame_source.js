@@ -3,7 +3,8 @@
 const SOURCE_COLUMNS = 4;
 
 class SourceLines {
-  constructor({ functions, lineEvents }) {
+  constructor({ functions, lineEvents, warnings }) {
+    this.warnings = warnings;
     this.events = lineEvents;
     this.chosen = functions.filter((each) => each.chosen);
     this.bySite = new Map();
@@ -36,10 +37,17 @@ class SourceLines {
   show(site, event, events, whole) {
     const others = this.events.filter((name) => name !== event.name)
       .map((name) => events.find((each) => each.name === name));
-    const columns = [event, ...others].slice(0, SOURCE_COLUMNS)
-      .filter(({ name }) => this.events.includes(name));
     const functions = site ? this.of(site) : this.chosen;
-    this.section.replaceChildren(...functions.map((each) => this.listing(each, columns, whole)));
+    const columns = [event, ...others].slice(0, SOURCE_COLUMNS);
+    // The top of the page has only the first event's.
+    const warnings = this.warnings
+      .filter(({ text }) => columns.slice(1).some(({ name }) => text.startsWith(`${name}: `)));
+    this.section.replaceChildren();
+    if (!functions.length) return;
+    page.fill(this.section, {}, this.events.includes(event.name)
+      ? [functions.map((each) => this.listing(each, columns, whole)),
+        warnings.map(({ text }) => page.element("p", { class: "notice" }, text))]
+      : [page.element("p", { class: "dim" }, `report --source -e ${event.name} shows that event by line.`)]);
   }
 
   listing({ name, module, file, warning, omitted, chosen, rows }, columns, whole) {
@@ -50,7 +58,7 @@ class SourceLines {
       const callee = row.calls ?? row.inlined;
       const values = columns.map((event) => row.values?.[this.events.indexOf(event.name)]);
       const isCall = callee !== undefined;
-      const share = !isCall && values[0] ? values[0] / whole : 0;
+      const share = !isCall && values[0] && whole ? values[0] / whole : 0;
       return element("tr", {
         class: [isCall && "dim", row.line > rows[index - 1]?.line + 1 && "gap"].filter(Boolean).join(" "),
         style: share > 0 && `background: rgb(240 146 59 / ${6 + 44 * Math.min(share, 1)}%)`,

@@ -1,7 +1,7 @@
 // The flame graph's numbers. Nodes are in depth-first order, so a subtree is a range of them.
 
 class CallTree {
-  constructor({ sites, nodeSites, nodeDepths, by, hasLabels, events }) {
+  constructor({ sites, nodeSites, nodeDepths, nodeWaiters, by, hasLabels, events }) {
     Object.assign(this, { by, hasLabels, events });
     this.sites = sites.map(([name, module, file, origin, brief = name]) =>
       ({ name, module, file, origin, brief }));
@@ -12,6 +12,8 @@ class CallTree {
     this.end = new Int32Array(this.size).fill(this.size);
     // A call that is not within another call of the same site. Only those count in its total.
     this.isOutermost = new Uint8Array(this.size);
+    // The node whose Self a node's waits are: the caller in the program that asked for them.
+    this.waiter = new Int32Array(this.size);
 
     const path = [0];
     const open = new Int32Array(this.sites.length);
@@ -24,6 +26,7 @@ class CallTree {
       this.parent[node] = path.at(-1);
       this.isOutermost[node] = open[this.site[node]]++ === 0;
       path.push(node);
+      this.waiter[node] = path.at(-1 - (nodeWaiters?.[node - 1] ?? 0));
       if (hasLabels && !this.parent[node]) this.sites[this.site[node]].origin = "label";
     }
   }
@@ -59,6 +62,18 @@ class CallTree {
     this.self = { value, base, width, samples: column(event.samples) };
     this.total = Object.fromEntries(
       Object.entries(this.self).map(([name, self]) => [name, this.addUp(self)]));
+    this.waited = { value: column(event.waited), base: column(event.baseWaited) };
+    this.hasWaits = this.waited.value.some(Boolean);
+    this.own = this.moveWaits(value, this.waited.value);
+  }
+
+  moveWaits(self, waited) {
+    const own = self.slice();
+    for (let node = 1; node < this.size; node++) {
+      own[node] -= waited[node];
+      own[this.waiter[node]] += waited[node];
+    }
+    return own;
   }
 
   // Self and total of each site, counting only the nodes that `included` marks.
@@ -68,11 +83,13 @@ class CallTree {
     }));
     for (const [name, selfKey, totalKey] of
       [["value", "self", "total"], ["base", "baseSelf", "baseTotal"]]) {
-      const self = this.self[name].map((each, node) => each * included[node]);
+      const [self, waited] = [this.self[name], this.waited[name]]
+        .map((values) => values.map((each, node) => each * included[node]));
+      const own = this.moveWaits(self, waited);
       const total = this.addUp(self);
       for (let node = 1; node < this.size; node++) {
         const row = rows[this.site[node]];
-        row[selfKey] += self[node];
+        row[selfKey] += own[node];
         if (this.isOutermost[node]) row[totalKey] += total[node];
       }
     }
@@ -150,11 +167,13 @@ class Box {
     return this.known;
   }
 
-  // What fell in the box's own code. Going upward, that is the first site's whole width.
+  // What fell in the box's own code. Going upward, that is the first site's whole width,
+  // unless there are waits, which are not the Self of the leaves.
   get self() {
     const { tree, upward, fromLeaves } = this.view;
     if (upward && this.depth !== (fromLeaves ? 1 : 0)) return null;
-    return this.nodes.reduce((sum, node) => sum + tree.self.value[node], 0);
+    if (fromLeaves && tree.hasWaits) return null;
+    return this.nodes.reduce((sum, node) => sum + tree.own[node], 0);
   }
 
   get path() {

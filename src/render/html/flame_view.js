@@ -278,7 +278,7 @@ class FlamePage {
       element("table", {},
         line("Total", this.amount(box.value), percent(box.value, this.whole, 2)),
         self !== null && site && line("Self", this.amount(self), percent(self, this.whole, 2)),
-        hottest && line("Hottest line", hottest),
+        hottest && line("Hottest line", hottest, "of all calls"),
         this.event.samples && line("Samples", page.number(box.samples)),
         this.isDifference && [
           line("Base", this.amount(box.base)),
@@ -316,10 +316,10 @@ class FlamePage {
   }
 
   tableRows() {
-    if (this.marks) return this.rows.filter((row) => this.marks[row.index]);
-    const rows = this.rows.filter((row) => (row.site.origin === "label") === Boolean(this.listsLabels));
-    return this.listsLabels
-      ? rows.map((row) => ({ ...row, self: row.total, baseSelf: row.baseTotal })) : rows;
+    const isLabel = (row) => row.site.origin === "label";
+    return this.rows
+      .filter((row) => this.marks ? this.marks[row.index] : isLabel(row) === Boolean(this.listsLabels))
+      .map((row) => isLabel(row) ? { ...row, self: row.total, baseSelf: row.baseTotal } : row);
   }
 
   // The focus stays on the same button, or on the same row once "Show more" has made way for it.
@@ -358,6 +358,8 @@ class FlamePage {
         element("thead", {}, element("tr", {}, columns.map(heading),
           element("th", { class: "name" }, key), element("th", { class: "module" }, "Module"))),
         element("tbody", {}, rows.slice(0, limit).map(line))),
+      this.tree.hasWaits && !this.listsLabels && element("p", { class: "dim" },
+        "A wait is the Self of the innermost function outside the kernel and the standard libraries."),
       rows.length > limit && element("button", { id: "more", onclick: () => this.fillTable(limit * 4) },
         `Show more of ${page.number(rows.length)}`),
     ]);

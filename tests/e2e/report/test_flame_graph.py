@@ -173,6 +173,38 @@ class FlameGraph(support.TestCase):
                          ["25.0% 25 1 1 one", f"75.0% 75 3 2 {evil}"])
         self.assertEqual(tab.evaluate("document.images.length"), 0)
 
+    def test_lines_have_no_share_of_another_event_and_keep_each_columns_warning(self):
+        tab = self.open([([("f", "/app", "a.c", 1)], [900, 30, 3])], "--source",
+                        types=[*TYPES, ("shared-accesses", "count")], comment=["warning: misses: rough"])
+        self.assertIn("misses: rough", tab.text("#source"))
+        tab.choose("#event", "shared-accesses")
+        self.assertEqual(tab.text("#source"), "report --source -e shared-accesses shows that event by line.")
+
+    def test_a_wait_is_the_self_of_the_programs_function(self):
+        frames = ["main", "flush", ("futex_wait", "/lib/libc.so.6", "f.c", 4)]
+        types = [("wall", "count"), ("off-cpu", "count"), ("on-cpu", "count")]
+        stacks = [(frames, [300, 300, 0], {"thread": "a"}), (frames, [100, 0, 100], {"thread": "b"})]
+        tab = self.open(stacks, types=types)
+        rows = ["300 75.00% 400 100.00% flush app", "100 25.00% 400 100.00% futex_wait libc.so.6"]
+        self.assertEqual(self.table(tab)[:2], rows)
+        self.assertRegex(self.tooltip(tab, 0.5, 2), "^flush .*Self 300 ")
+        self.assertRegex(self.tooltip(tab, 0.5, 3), "^futex_wait .*Self 100 ")
+        tab.click("#callers")
+        self.assertEqual(self.table(tab)[:2], rows)
+        self.assertNotIn("Self", self.tooltip(tab, 0.5, 1))
+        tab.choose("#by", "thread")
+        tab.click("#top td button")
+        tab.click("#callees")
+        self.assertEqual(self.table(tab)[0], "300 75.00% 300 75.00% flush app")
+
+        self.write("old", json.dumps(profiles.make([(frames, [250, 250, 0])], types)))
+        tab = self.open(stacks, "--base", "old", types=types)
+        self.assertEqual(self.table(tab)[:2], ["+100 0 → 100 +150 250 → 400 futex_wait libc.so.6",
+                                               "+50 250 → 300 +150 250 → 400 flush app"])
+        rows = self.pmuinfo("report", "p", "--base", "old", "-e", "off-cpu", "--format=csv").csv()
+        self.assertEqual({(row["name"], row["self"], row["base_self"]) for row in rows},
+                         {("flush", "300", "250"), ("futex_wait", "0", "0"), ("main", "0", "0")})
+
     def test_only_real_warnings_get_a_box(self):
         notes = ["the counts are simulated in user mode", "simulated with caches llc=8M"]
         warnings = ["coherence misses between threads are not simulated", "b", "c", "d"]
@@ -192,6 +224,9 @@ class FlameGraph(support.TestCase):
         tab.choose("#event", "misses")
         self.assertEqual(tab.texts(".notice"), ["misses: rough"])
         self.assertEqual(self.table(self.reload(tab)), ["9 90.00% 9 90.00% orders", "1 10.00% 1 10.00% nodes"])
+        tab.type("#search", "orders")
+        self.assertEqual(self.table(tab), ["9 90.00% 9 90.00% orders"])
+        tab.click("#reset")
         tab.click("#top td button")
         self.assertEqual(self.table(tab)[0], "9 90.00% 9 90.00% f app")
 

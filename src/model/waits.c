@@ -1,9 +1,9 @@
-#include "analysis/profile/waits.h"
+#include "model/waits.h"
 
 #include "model/library_code.h"
 #include "model/sched.h"
 
-static bool is_wait(const struct profile *profile, uint32_t sample)
+bool waits_has_sample(const struct profile *profile, uint32_t sample)
 {
 	for (uint32_t type = 0; type < profile->types.count; type++)
 		if (thread_time_is_wait(profile_type_name(profile, type)) &&
@@ -17,15 +17,14 @@ size_t waits_find_self(const struct sites *sites, uint32_t sample)
 	enum site_kind kind = sites->grouping->kind;
 	size_t outermost = 0;
 
-	if ((kind != SITE_FUNCTION && kind != SITE_LINE) || !is_wait(sites->profile, sample))
+	if (kind == SITE_FILE || kind == SITE_MODULE || !waits_has_sample(sites->profile, sample))
 		return 0;
 	for (size_t i = 0; i < sites->stack.count; i++) {
 		const struct site *site = &sites->list.items[sites->stack.items[i]];
 
 		if (site->is_kernel || !*site->module)
 			continue;
-		if (!library_code_has_module(site->module) &&
-		    !library_code_has_function(site->name, site->file))
+		if (!library_code_has(site->module, site->name, site->file))
 			return i;
 		outermost = i;
 	}

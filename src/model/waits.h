@@ -1,8 +1,10 @@
 /* Every wait ends in the same few functions of the kernel, so it belongs to the one that asked. */
-#ifndef PMUINFO_ANALYSIS_PROFILE_WAITS_H
-#define PMUINFO_ANALYSIS_PROFILE_WAITS_H
+#ifndef PMUINFO_MODEL_WAITS_H
+#define PMUINFO_MODEL_WAITS_H
 
 #include "model/profile_sites.h"
+
+bool waits_has_sample(const struct profile *profile, uint32_t sample);
 
 /*
  * The place in the sample's stack, which is loaded, of the site whose own value the sample is. That
