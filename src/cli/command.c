@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/command_table.h"
@@ -46,4 +47,12 @@ bool option_group_has(const struct option_group *group, const struct option_spec
 		if (own == spec)
 			return true;
 	return false;
+}
+
+bool option_list_has(const char *list, const char *name)
+{
+	char word[64];
+
+	snprintf(word, sizeof(word), " %s ", name);
+	return strstr(list, word);
 }

@@ -68,6 +68,9 @@ const struct option_spec *command_find_option(const struct command *command, con
 
 bool option_group_has(const struct option_group *group, const struct option_spec *spec);
 
+/* Whether the list, which has each name between blanks, has this one. */
+bool option_list_has(const char *list, const char *name);
+
 /* -o, --format and --columns, which cli/outputs.h reads. */
 extern const struct option_group output_options;
 /* --sysroot. */

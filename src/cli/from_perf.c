@@ -1,8 +1,7 @@
 #include "cli/from_perf.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
+#include "cli/command.h"
 
 /* docs/perf.md has the full list. */
 static const struct {
@@ -38,13 +37,10 @@ static const struct {
 
 bool from_perf_hint(const char *command, const char *option, struct pmuinfo_error *err)
 {
-	char word[64];
-
-	snprintf(word, sizeof(word), " %s ", text_or_empty(option));
 	for (size_t i = 0; i < ARRAY_SIZE(equivalents); i++) {
 		if (!text_equal(equivalents[i].command, command) ||
 		    !option != !equivalents[i].options ||
-		    (option && !strstr(equivalents[i].options, word)))
+		    (option && !option_list_has(equivalents[i].options, option)))
 			continue;
 		error_hint(err, "%s", equivalents[i].advice);
 		return true;

@@ -40,14 +40,10 @@ enum pmuinfo_status machine_check_options(const struct args *args, struct pmuinf
 	if (!transport[strspn(transport, " \t")])
 		return error_set(err, PMUINFO_ERR_INVALID, 0,
 				 "--remote needs a command, such as 'ssh HOST'");
-	array_for_each(given, &args->options) {
-		char word[64];
-
-		snprintf(word, sizeof(word), " %s ", given->spec->name);
-		if (!strstr(working_options, word))
+	array_for_each(given, &args->options)
+		if (!option_list_has(working_options, given->spec->name))
 			return error_set(err, PMUINFO_ERR_INVALID, 0,
 					 "--%s cannot be used with --remote", given->spec->name);
-	}
 	return PMUINFO_OK;
 }
 

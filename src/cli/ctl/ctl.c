@@ -353,10 +353,8 @@ static enum pmuinfo_status check_usage(const struct verb *verb, const struct arg
 				       struct pmuinfo_error *err)
 {
 	array_for_each(given, &args->options) {
-		char word[64];
-
-		snprintf(word, sizeof(word), " %s ", given->spec->name);
-		if (!strstr(verb->options, word) && !strstr(" verbose remote ", word)) {
+		if (!option_list_has(verb->options, given->spec->name) &&
+		    !option_list_has(" verbose remote ", given->spec->name)) {
 			error_fill(err, PMUINFO_ERR_INVALID, 0, "ctl %s has no option '--%s'",
 				   verb->name, given->spec->name);
 			if (verb->run == prepare)
