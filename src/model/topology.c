@@ -43,7 +43,7 @@ static bool make_cores_distinct(struct topology *topology)
 
 bool topology_summarize(struct topology *topology)
 {
-	struct intern sockets = { 0 }, dies = { 0 }, cores = { 0 }, nodes = { 0 };
+	struct intern sockets = { 0 }, dies = { 0 }, cores = { 0 };
 	bool ok = make_cores_distinct(topology);
 
 	array_for_each(place, &topology->places) {
@@ -51,19 +51,16 @@ bool topology_summarize(struct topology *topology)
 
 		ok = ok && intern_add(&sockets, path, sizeof(int)) != INTERN_NONE &&
 		     intern_add(&dies, path, 2 * sizeof(int)) != INTERN_NONE &&
-		     intern_add(&cores, path, sizeof(path)) != INTERN_NONE &&
-		     intern_add(&nodes, &place->node, sizeof(int)) != INTERN_NONE;
+		     intern_add(&cores, path, sizeof(path)) != INTERN_NONE;
 	}
 	topology->n_sockets = (unsigned int)sockets.keys.count;
 	topology->n_dies = (unsigned int)dies.keys.count;
 	topology->n_cores = (unsigned int)cores.keys.count;
-	topology->n_nodes = (unsigned int)nodes.keys.count;
 	topology->smt = topology->n_cores < topology->places.count;
 
 	intern_free(&sockets);
 	intern_free(&dies);
 	intern_free(&cores);
-	intern_free(&nodes);
 	return ok;
 }
 

@@ -22,7 +22,6 @@ struct topology {
 	unsigned int n_cores;
 	unsigned int n_dies;
 	unsigned int n_sockets;
-	unsigned int n_nodes;
 	bool smt; /* some core runs more than one online CPU */
 };
 

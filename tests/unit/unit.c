@@ -164,19 +164,6 @@ const char *source_path(const char *name)
 	return path;
 }
 
-const char *test_data_path(const char *name)
-{
-	static char path[PATH_MAX];
-	const char *top = getenv("PMUINFO_TEST_DATA");
-
-	if (!top || !*top)
-		skip_because("PMUINFO_TEST_DATA is not set");
-	snprintf(path, sizeof(path), "%s/%s", top, name);
-	if (access(path, R_OK) != 0)
-		skip_because("PMUINFO_TEST_DATA lacks this test's input");
-	return path;
-}
-
 /* SplitMix64, for which any seed will do. */
 uint64_t random_next(uint64_t *state)
 {

@@ -61,9 +61,6 @@ const char *tempdir_read(struct tempdir *dir, const char *name, size_t *size);
 /* The path of name in the source tree, valid until the next call. */
 const char *source_path(const char *name);
 
-/* The same under $PMUINFO_TEST_DATA. Skips the running test if there is no such file. */
-const char *test_data_path(const char *name);
-
 /* The next number of the sequence that the first *state seeds, for property tests. */
 uint64_t random_next(uint64_t *state);
 

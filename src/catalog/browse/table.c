@@ -203,8 +203,8 @@ enum pmuinfo_status table_candidates(struct catalog *catalog, struct family *fam
 	return status;
 }
 
-void table_complete_event(struct catalog *catalog, const struct family *family,
-			  const struct catalog_event *event)
+static void complete_event(struct catalog *catalog, const struct family *family,
+			   const struct catalog_event *event)
 {
 	if (!event)
 		return;
@@ -221,7 +221,7 @@ enum pmuinfo_status table_build_complete(struct catalog *catalog, struct family 
 	if (status || family->table_is_complete)
 		return status;
 	for (size_t i = 0; i < family->n_events; i++)
-		table_complete_event(catalog, family, &family->events[i]);
+		complete_event(catalog, family, &family->events[i]);
 	if (catalog->arena.failed)
 		return error_no_memory(err);
 	family->table_is_complete = true;
@@ -263,6 +263,6 @@ enum pmuinfo_status table_look_up(struct catalog *catalog, struct family *family
 		catalog, family, (struct index_query){ &test, 1 }, &catalog->arena, &events, err);
 
 	*out = find_among(family, events, name);
-	table_complete_event(catalog, family, out->event);
+	complete_event(catalog, family, out->event);
 	return status;
 }

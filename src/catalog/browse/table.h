@@ -13,9 +13,6 @@ enum pmuinfo_status table_candidates(struct catalog *catalog, struct family *fam
 				     struct index_query query, struct arena *arena,
 				     struct index_events *out, struct pmuinfo_error *err);
 
-/* Accepts NULL. */
-void table_complete_event(struct catalog *catalog, const struct family *family,
-			  const struct catalog_event *event);
 enum pmuinfo_status table_build_complete(struct catalog *catalog, struct family *family,
 					 struct pmuinfo_error *err);
 

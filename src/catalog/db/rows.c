@@ -162,7 +162,8 @@ static bool answers_to(const struct cpu_model *model, const char *word)
 	return cpu_model_has_name(model, word);
 }
 
-const char *db_models_cell(const char *const *cells)
+/* `cells` are those of the columns `models` and `model`, which is how our own output spells it. */
+static const char *models_cell(const char *const *cells)
 {
 	return text_is_empty(cells[0]) ? cells[1] : cells[0];
 }
@@ -409,7 +410,7 @@ static enum pmuinfo_status add_row(void *context, const struct csv_row *row,
 	if (text_is_empty(row->cells[0]))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row has no name");
 	out->models = db_keep(reader->arena,
-			      db_models_cell(&row->cells[metrics ? METRIC_MODELS : EVENT_MODELS]));
+			      models_cell(&row->cells[metrics ? METRIC_MODELS : EVENT_MODELS]));
 	status = check_models(out->models, reader->file.known, err);
 	if (!status)
 		status = metrics ? parse_metric(reader, row, &out->metric, err)

@@ -49,9 +49,6 @@ enum pmuinfo_status db_rows_read(struct db_file file, struct arena *arena, struc
 bool db_rows_write_events(FILE *stream, const struct def_list *defs);
 bool db_rows_write_metrics(FILE *stream, const struct def_list *defs);
 
-/* `cells` are those of the columns `models` and `model`, which is how our own output spells it. */
-const char *db_models_cell(const char *const *cells);
-
 /* Whether a `models` cell takes this model, which may be NULL. */
 bool db_row_is_for(const char *models, const struct cpu_model *model);
 

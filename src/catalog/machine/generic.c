@@ -41,9 +41,6 @@
 #define ALL_ACCESSES(name, cache, what) \
 	LOADS(name, cache, what), STORES(name, cache, what), PREFETCHES(name, cache, what)
 
-/* PERF_COUNT_SW_CGROUP_SWITCHES, which headers before Linux 5.13 lack. */
-#define CGROUP_SWITCHES 11
-
 const struct generic_event generic_events[] = {
 	HARDWARE("cycles", "cpu-cycles", CPU_CYCLES, "Core clock cycles, at the current frequency"),
 	HARDWARE("instructions", NULL, INSTRUCTIONS, "Instructions retired"),
@@ -79,7 +76,7 @@ const struct generic_event generic_events[] = {
 		 "Times that a task left its CPU"),
 	SOFTWARE("cpu-migrations", "migrations", PERF_COUNT_SW_CPU_MIGRATIONS, NULL,
 		 "Moves of a task to another CPU"),
-	SOFTWARE("cgroup-switches", NULL, CGROUP_SWITCHES, NULL,
+	SOFTWARE("cgroup-switches", NULL, PERF_COUNT_SW_CGROUP_SWITCHES, NULL,
 		 "Context switches to a task of another cgroup"),
 	SOFTWARE("alignment-faults", NULL, PERF_COUNT_SW_ALIGNMENT_FAULTS, NULL,
 		 "Unaligned accesses that the kernel completed"),

@@ -8,8 +8,6 @@
 #include "engine/plan/fit.h"
 #include "model/count.h"
 
-/* PERF_COUNT_SW_CGROUP_SWITCHES, from Linux 5.13. */
-#define SW_CGROUP_SWITCHES 11
 #define MOST_PRECISE 3
 
 static const struct pmu software_pmu = {
@@ -51,7 +49,7 @@ static bool is_scheduler_event(const struct member *member)
 {
 	return is_software(member, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
 	       is_software(member, PERF_COUNT_SW_CPU_MIGRATIONS) ||
-	       is_software(member, SW_CGROUP_SWITCHES);
+	       is_software(member, PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
 /* These fire with the user's registers, and so pass for user mode. */

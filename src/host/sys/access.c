@@ -8,7 +8,6 @@
 
 /* From linux/capability.h, which lacks the last before Linux 5.8. */
 enum {
-	BIT_SYS_PTRACE = 19,
 	BIT_SYS_ADMIN = 21,
 	BIT_PERFMON = 38
 };
@@ -42,7 +41,6 @@ struct perf_access access_read(const struct host *host)
 
 		access.cap_perfmon = caps & BIT(BIT_PERFMON);
 		access.cap_sys_admin = caps & BIT(BIT_SYS_ADMIN);
-		access.cap_sys_ptrace = caps & BIT(BIT_SYS_PTRACE);
 		access.is_root = strstr(buffer_text(&text), "Uid:\t0\t") != NULL;
 		access.seccomp = status_field(&text, "Seccomp:", 10) != 0;
 	}

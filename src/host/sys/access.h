@@ -11,7 +11,6 @@ struct perf_access {
 	/* Effective, and in the first user namespace: the kernel honours no others here. */
 	bool cap_perfmon;
 	bool cap_sys_admin;
-	bool cap_sys_ptrace;
 	bool is_root;	     /* by its user id, which in a container brings no such capability */
 	bool user_namespace; /* this process is in another one, as in a rootless container */
 

@@ -37,7 +37,7 @@ static void sparse_cpus_keep_their_numbers(void **state)
 	assert_int_equal(machine_read_topology(&host, &topology, NULL), PMUINFO_OK);
 	assert_int_equal(topology.n_sockets, 2);
 	assert_int_equal(topology.n_cores, 3);
-	assert_int_equal(topology.n_nodes, 2);
+	assert_int_equal(topology_find(&topology, 2)->node, 0);
 	assert_true(topology.smt);
 	assert_null(topology_find(&topology, 1));
 	assert_int_equal(topology_find(&topology, 71)->node, 8);
