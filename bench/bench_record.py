@@ -2,10 +2,13 @@
 
 import re
 import shlex
+import shutil
+import statistics
 
 from harness import Bench, Command
 
 DWARF = ["-e", "cpu-clock", "--call-graph", "dwarf,8192"]
+BOTH_STEPS = "`perf record`, `perf script`"
 
 
 def shell(*commands: Command) -> Command:
@@ -17,12 +20,22 @@ def run(bench: Bench) -> None:
     ours: Command = [bench.pmuinfo, "record", *DWARF]
     theirs: Command = [perf, "record", "--no-bpf-event", "-N", *DWARF, "-o", "perf.data"]
 
-    # At 1 kHz many runs have no sample. One that has must read the kernel's symbols, or libc's.
+    # At 1 kHz many runs have no sample. One that has needs the kernel's symbols, or libc's.
     for title, hertz, target in ("", 1000, 0.2), (", at 10 kHz", 10000, 0.1):
-        bench.compare(f"`record -o true.pb.gz true`{title}",
-                      shell([*ours, "-F", hertz, "-o", "true.pb.gz", "true"]),
-                      shell([*theirs, "-F", hertz, "true"], [perf, "script", "-i", "perf.data"]),
-                      peer_name="`perf record`, `perf script`", target=target, seconds=8)
+        of_true = shell([*ours, "-F", hertz, "-o", "true.pb.gz", "true"])
+        cost, peer = bench.measure(
+            of_true, shell([*theirs, "-F", hertz, "true"], [perf, "script", "-i", "perf.data"]),
+            seconds=6)
+        bench.report(f"`record -o true.pb.gz true`{title}", cost.wall_s, peer.wall_s,
+                     peer_name=BOTH_STEPS, target=target, peak_mib=cost.peak_mib)
+
+    firsts = []
+    for _ in range(11):
+        shutil.rmtree(bench.env["PMUINFO_INDEX"], ignore_errors=True)
+        firsts.append(bench.measure_once(of_true))
+    bench.report("The same the first time, which makes the index",
+                 statistics.median(first.wall_s for first in firsts), peer.wall_s,
+                 peer_name=BOTH_STEPS, peak_mib=max(first.peak_mib for first in firsts))
 
     # The workload is timed from inside, so that neither recorder's start and end count.
     workload: Command = ["-F", 4000, "--", bench.program("measure"), bench.workload("stacks"),

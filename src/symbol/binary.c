@@ -1,5 +1,6 @@
 #include "symbol/binary.h"
 
+#include "symbol/debug_sections.h"
 #include "symbol/elf_symbols.h"
 
 struct binary {
@@ -14,6 +15,7 @@ struct binary {
 	bool loaded_symbols;
 	struct symtab symbols;
 	bool opened_dwarf;
+	struct symbol_index inflated;
 	Dwarf *dwarf;
 	struct source *source;
 	bool opened_eh_frame;
@@ -55,6 +57,7 @@ void binary_free(struct binary *binary)
 	symtab_free(&binary->symbols);
 	elf_file_free(binary->debug);
 	elf_file_free(binary->file);
+	symbol_index_unmap(&binary->inflated);
 	arena_free(&binary->arena);
 	free(binary);
 }
@@ -79,11 +82,10 @@ static struct elf_file *fullest_file(struct binary *binary)
 	return binary->debug ? binary->debug : binary->file;
 }
 
-/* This inflates every debug section, which takes tens of milliseconds for libc. */
 static Dwarf *open_dwarf(struct binary *binary)
 {
 	if (!binary->opened_dwarf)
-		binary->dwarf = dwarf_begin_elf(fullest_file(binary)->elf, DWARF_C_READ, NULL);
+		binary->dwarf = debug_sections_open(fullest_file(binary), &binary->inflated);
 	binary->opened_dwarf = true;
 	return binary->dwarf;
 }

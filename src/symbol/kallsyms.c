@@ -58,13 +58,15 @@ static int load(struct kallsyms *kallsyms, const struct host *host)
 {
 	int result = sysfs_read(host, &kallsyms->text, "/proc/kallsyms");
 	char *text = kallsyms->text.data;
-	uint64_t highest = 0;
+	uint64_t highest = 0, text_end = 0;
 	struct line line;
 
 	while (!result && take_line(&text, &line)) {
 		bool is_code = strchr("tTwW", line.type);
 
 		highest = MAX(highest, line.address);
+		if (!text_end && strcmp(line.name, "_etext") == 0)
+			text_end = line.address;
 		if (line.address && !symtab_add(&kallsyms->symbols, line.address, 0,
 						is_code ? line.name : NULL, binding_of(line.type)))
 			result = -ENOMEM;
@@ -77,6 +79,8 @@ static int load(struct kallsyms *kallsyms, const struct host *host)
 	symtab_sort(&kallsyms->symbols);
 	array_for_each(symbol, &kallsyms->symbols.symbols)
 		symbol->end = MIN(symbol->end, add_saturating(symbol->start, MAX_FUNCTION_BYTES));
+	if (!result)
+		kernel_text_save(&kallsyms->kernel_text, &kallsyms->symbols, text_end);
 	return result;
 }
 
@@ -89,16 +93,32 @@ static void *run_load(void *context)
 	return NULL;
 }
 
-void kallsyms_begin_load(struct kallsyms *kallsyms, const struct host *host)
+static void begin_load(struct kallsyms *kallsyms)
+{
+	if (kallsyms->has_begun)
+		return;
+	kallsyms->has_begun = true;
+	/* A connection is for one thread. */
+	kallsyms->in_thread = !kallsyms->host->files &&
+			      pthread_create(&kallsyms->thread, NULL, run_load, kallsyms) == 0;
+	if (!kallsyms->in_thread)
+		run_load(kallsyms);
+}
+
+void kallsyms_open(struct kallsyms *kallsyms, const struct host *host)
 {
 	if (kallsyms->host)
 		return;
 	kallsyms->host = host;
-	/* A connection is for one thread. */
-	kallsyms->in_thread =
-		!host->files && pthread_create(&kallsyms->thread, NULL, run_load, kallsyms) == 0;
-	if (!kallsyms->in_thread)
-		run_load(kallsyms);
+	if (host->files || !kernel_text_open(&kallsyms->kernel_text, kallsyms_build_id(host),
+					     kallsyms_find_start(host, "_stext")))
+		begin_load(kallsyms);
+}
+
+void kallsyms_expect(struct kallsyms *kallsyms, uint64_t address)
+{
+	if (kallsyms->host && !kernel_text_covers(&kallsyms->kernel_text, address))
+		begin_load(kallsyms);
 }
 
 bool kallsyms_is_loading(struct kallsyms *kallsyms)
@@ -114,9 +134,26 @@ int kallsyms_finish_load(struct kallsyms *kallsyms)
 	return kallsyms->result;
 }
 
+int kallsyms_find(struct kallsyms *kallsyms, uint64_t address, const char **name)
+{
+	const struct symbol *symbol;
+	int result;
+
+	if (kernel_text_covers(&kallsyms->kernel_text, address)) {
+		*name = kernel_text_find(&kallsyms->kernel_text, address);
+		return 0;
+	}
+	begin_load(kallsyms);
+	result = kallsyms_finish_load(kallsyms);
+	symbol = result ? NULL : symtab_find(&kallsyms->symbols, address);
+	*name = symbol ? symbol->name : NULL;
+	return result;
+}
+
 void kallsyms_free(struct kallsyms *kallsyms)
 {
 	kallsyms_finish_load(kallsyms);
+	kernel_text_free(&kallsyms->kernel_text);
 	symtab_free(&kallsyms->symbols);
 	buffer_free(&kallsyms->text);
 }

@@ -8,28 +8,40 @@
 #include "base/buffer.h"
 #include "host/host.h"
 #include "model/sample.h"
-#include "symbol/symtab.h"
+#include "symbol/kernel_text.h"
 
 /* All zeros is an empty list. */
 struct kallsyms {
+	const struct host *host; /* once it is open */
+	struct kernel_text kernel_text;
+
+	/* The whole list. */
 	struct buffer text;
 	struct symtab symbols;
-
-	const struct host *host; /* once loading has begun */
+	bool has_begun;
 	bool in_thread;
 	pthread_t thread;
 	atomic_bool is_loaded;
 	int result;
 };
 
-/* The kernel takes a tenth of a second to print the list, so this only begins, and only once. */
-void kallsyms_begin_load(struct kallsyms *kallsyms, const struct host *host);
+/*
+ * The kernel takes a tenth of a second to print the list, so this only begins to load it, and not
+ * even that if the index has the kernel's text. Only the first call counts.
+ */
+void kallsyms_open(struct kallsyms *kallsyms, const struct host *host);
+
+/* Begins to load the list if it is open, and kallsyms_find() would need it for that address. */
+void kallsyms_expect(struct kallsyms *kallsyms, uint64_t address);
 
 /* Whether kallsyms_finish_load() would wait. */
 bool kallsyms_is_loading(struct kallsyms *kallsyms);
 
 /* Returns 0 or a negative errno, which is -EACCES if the addresses are hidden from this user. */
 int kallsyms_finish_load(struct kallsyms *kallsyms);
+
+/* Lends the function's name, or NULL. It may have to load the list, and returns the same. */
+int kallsyms_find(struct kallsyms *kallsyms, uint64_t address, const char **name);
 
 void kallsyms_free(struct kallsyms *kallsyms);
 

@@ -223,8 +223,15 @@ bool objects_expect_kernel(struct objects *objects, const struct object *kernel)
 
 	if (!host)
 		return false;
-	kallsyms_begin_load(&objects->kallsyms, host);
+	kallsyms_open(&objects->kallsyms, host);
 	return objects->kallsyms.host == host;
+}
+
+static void check_kallsyms(struct objects *objects, struct object *object, int result)
+{
+	objects->arena.failed |= result == -ENOMEM;
+	if (result)
+		object->problem = "/proc/kallsyms hides its addresses from this user";
 }
 
 static void open_running_kernel(struct objects *objects, struct object *object)
@@ -238,11 +245,9 @@ static void open_running_kernel(struct objects *objects, struct object *object)
 	}
 	reference = kallsyms_find_start(objects->kallsyms.host, reference_symbol(object));
 	result = kallsyms_finish_load(&objects->kallsyms);
-	objects->arena.failed |= result == -ENOMEM;
+	check_kallsyms(objects, object, result);
 	object->in_kallsyms = result == 0;
-	if (!object->in_kallsyms)
-		object->problem = "/proc/kallsyms hides its addresses from this user";
-	else if (objects->options->source)
+	if (object->in_kallsyms && objects->options->source)
 		binary_cache_keep_kernel(&object->first.build_id, objects->kallsyms.host);
 	if (reference && object->first.file_offset)
 		object->kernel_delta = reference - object->first.file_offset;
@@ -352,15 +357,16 @@ static const char *find_generated(struct objects *objects, struct object *object
 
 const char *objects_listed_name(struct objects *objects, struct object *object, uint64_t address)
 {
-	const struct symbol *symbol;
+	const char *name;
 
 	objects_open(objects, object);
 	if (object->kind == OBJECT_GENERATED)
 		return find_generated(objects, object, address);
 	if (!object->in_kallsyms)
 		return NULL;
-	symbol = symtab_find(&objects->kallsyms.symbols, address + object->kernel_delta);
-	return symbol ? symbol->name : NULL;
+	check_kallsyms(objects, object,
+		       kallsyms_find(&objects->kallsyms, address + object->kernel_delta, &name));
+	return name;
 }
 
 bool objects_failed(const struct objects *objects, const struct object *object)

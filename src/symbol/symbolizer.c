@@ -306,6 +306,17 @@ static const struct frame *find_frame(struct symbolizer *symbolizer, struct samp
 	return frame;
 }
 
+static bool must_put_off_kernel(struct symbolizer *symbolizer, const struct sample *sample)
+{
+	struct kallsyms *kallsyms = &symbolizer->extents.objects.kallsyms;
+
+	if (!sample->n_kernel_addresses || !symbolizer->options.may_put_off_kernel || sample->data)
+		return false;
+	for (size_t i = 0; i < sample->n_kernel_addresses; i++)
+		kallsyms_expect(kallsyms, sample->addresses[i]);
+	return kallsyms_is_loading(kallsyms);
+}
+
 /* Debug files load while the kernel prints its symbols, so the kernel's frames come last. */
 static enum pmuinfo_status name_sample(struct symbolizer *symbolizer, struct sample *sample,
 				       struct pmuinfo_error *err)
@@ -318,8 +329,7 @@ static enum pmuinfo_status name_sample(struct symbolizer *symbolizer, struct sam
 		symbolizer->met_kernel = true;
 		objects_expect_kernel(objects, symbolizer->kernel->object);
 	}
-	if (sample->n_kernel_addresses && symbolizer->options.may_put_off_kernel && !sample->data &&
-	    kallsyms_is_loading(&objects->kallsyms)) {
+	if (must_put_off_kernel(symbolizer, sample)) {
 		sample->naming = NAMING_PUT_OFF;
 		while (n_put_off < sample->n_kernel_addresses)
 			symbolizer->frames[n_put_off++] = NULL;

@@ -61,6 +61,8 @@ bool fuzz_jitdump(struct fuzz_input input);
 bool fuzz_simulator_stream(struct fuzz_input input);
 /* The input is tried as each kind of block in a file of the index. */
 bool fuzz_index(struct fuzz_input input);
+/* Whatever its hash, its parts are tried as the kernel's functions. */
+bool fuzz_symbol_index(struct fuzz_input input);
 
 /* A use is a route. */
 bool fuzz_rpc_request(struct fuzz_input input);

@@ -1,6 +1,8 @@
 #include "catalog/index/file.h"
 #include "catalog/index/record.h"
 #include "fuzz/fuzz.h"
+#include "host/io/index_folder.h"
+#include "symbol/kernel_text.h"
 
 #define HEADER_BYTES 32
 
@@ -86,4 +88,19 @@ bool fuzz_index(struct fuzz_input input)
 	bool is_event = read_as_event(input);
 
 	return read_as_block(input) || is_event;
+}
+
+bool fuzz_symbol_index(struct fuzz_input input)
+{
+	struct kernel_text text = { 0 };
+	bool found = false;
+
+	symbol_index_parse(cursor_over(input.data, input.size), 0, &text.index);
+	for (unsigned int shift = 0; shift < 64; shift += 4) {
+		const char *name = kernel_text_find(&text, BIT(shift));
+
+		fuzz_require(!name || strlen(name) < input.size);
+		found |= name && *name;
+	}
+	return found;
 }

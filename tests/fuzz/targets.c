@@ -151,6 +151,7 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "perf-control", fuzz_perf_control },
 	{ "http", fuzz_http },
 	{ "index", fuzz_index },
+	{ "symbol-index", fuzz_symbol_index },
 	{ 0 },
 };
 

@@ -1,62 +1,24 @@
 #include "catalog/index/cache.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "catalog/browse/table.h"
 #include "catalog/index/file.h"
 #include "catalog/index/libpfm_list.h"
 #include "catalog/resolve/encode.h"
+#include "host/io/index_folder.h"
 #include "host/sys/identity.h"
 #include "host/sys/sysfs_pmu.h"
-
-/* Those of ".cache/pmuinfo/index". A home folder that is missing is not made. */
-#define MAX_NEW_FOLDERS 3
 
 struct index_cache {
 	const char *folder; /* NULL if there is to be no index */
 	struct stamp stamp; /* of what every platform's index depends on */
 	bool is_read_only;
 };
-
-static const char *find_folder(struct arena *arena)
-{
-	const char *chosen = secure_getenv("PMUINFO_INDEX"), *home = secure_getenv("HOME");
-	const char *cache = secure_getenv("XDG_CACHE_HOME");
-
-	if (!text_is_empty(chosen))
-		return text_equal(chosen, "off") ? NULL : chosen;
-	if (cache && cache[0] == '/')
-		return arena_printf(arena, "%s/pmuinfo/index", cache);
-	return text_is_empty(home) ? NULL : arena_printf(arena, "%s/.cache/pmuinfo/index", home);
-}
-
-static bool is_own_folder(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && status.st_uid == geteuid() && !access(path, W_OK);
-}
-
-/* Under sudo, HOME may be another user's, who could not remove what root put there. */
-static bool make_folder(const char *path, unsigned int max_new_levels)
-{
-	const char *slash = strrchr(path, '/');
-	char parent[PATH_MAX];
-
-	if (!access(path, F_OK) || !max_new_levels)
-		return is_own_folder(path);
-	snprintf(parent, sizeof(parent), "%.*s", slash ? (int)(slash - path) : 1,
-		 slash ? path : ".");
-	return make_folder(parent, max_new_levels - 1) && (!mkdir(path, 0700) || errno == EEXIST);
-}
 
 static bool stamp_program(struct stamp *stamp)
 {
@@ -175,12 +137,10 @@ static bool read_sources(struct catalog *catalog, struct platform *platform,
 static bool replace_file(const char *path, const struct buffer *bytes)
 {
 	char temporary[PATH_MAX];
-	struct rlimit limit;
 	bool written;
 	int fd;
 
-	/* Past `ulimit -f`, write() would not only fail but raise SIGXFSZ. */
-	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < bytes->length)
+	if (!index_size_is_allowed(bytes->length))
 		return false;
 	snprintf(temporary, sizeof(temporary), "%s.XXXXXX", path);
 	fd = mkostemp(temporary, O_CLOEXEC);
@@ -255,15 +215,14 @@ static void recall_libpfm(struct catalog *catalog, const char *folder)
 
 	if (!path || !stamp_libpfm_setting(catalog, &stamp))
 		return;
-	saved = index_map_bytes(path);
+	saved = index_map_bytes(path, INDEX_IN_PARTS);
 	if (libpfm_list_read(saved, stamp, &list)) {
 		libpfm_assume(&list);
 		return;
 	}
-	if (saved.data)
-		munmap((void *)saved.data, saved.size);
+	index_unmap_bytes(saved);
 	if (libpfm_load() && libpfm_list_write(libpfm_load(), stamp, &bytes) &&
-	    make_folder(folder, MAX_NEW_FOLDERS))
+	    index_folder_make(folder))
 		replace_file(path, &bytes);
 	buffer_free(&bytes);
 }
@@ -272,11 +231,12 @@ static void recall_libpfm(struct catalog *catalog, const char *folder)
 static struct index_cache *cache_of(struct catalog *catalog)
 {
 	struct index_cache *cache = catalog->index_cache;
+	char folder[PATH_MAX];
 
 	if (!cache && catalog->options.use_index) {
 		cache = catalog->index_cache = arena_alloc(&catalog->arena, 1, sizeof(*cache));
-		if (cache)
-			cache->folder = find_folder(&catalog->arena);
+		if (cache && index_folder_find(folder))
+			cache->folder = arena_strdup(&catalog->arena, folder);
 		if (cache && cache->folder)
 			recall_libpfm(catalog, cache->folder);
 		if (cache && cache->folder && !stamp_common(catalog, &cache->stamp))
@@ -301,7 +261,7 @@ void index_attach(struct catalog *catalog, struct platform *platform)
 		return;
 	if (!index_file_map(file, path, stamp.hash) && !cache->is_read_only) {
 		/* One failure is enough: on a full disk, each would double the work. */
-		cache->is_read_only = !make_folder(cache->folder, MAX_NEW_FOLDERS) ||
+		cache->is_read_only = !index_folder_make(cache->folder) ||
 				      !build(catalog, cache, platform, path, stamp.hash);
 		index_file_map(file, path, stamp.hash);
 	}

@@ -1,12 +1,10 @@
 #include "catalog/index/file.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/hashmap.h"
 #include "catalog/index/record.h"
+#include "host/io/index_folder.h"
 
 /* The key covers the program that wrote the file, so the layout needs no version. */
 #define MAGIC "pmuindex"
@@ -42,22 +40,6 @@ static struct index_block read_place(struct cursor *cursor)
 	return block;
 }
 
-/* Four hashes at once, as the processor overlaps their multiplications. */
-uint64_t index_hash(const uint8_t *data, size_t size)
-{
-	uint64_t lanes[4] = { 1, 2, 3, 4 }, words[4];
-
-	for (; size >= sizeof(words); size -= sizeof(words), data += sizeof(words)) {
-		memcpy(words, data, sizeof(words));
-#pragma GCC unroll 4
-		for (size_t i = 0; i < ARRAY_SIZE(lanes); i++) {
-			lanes[i] = (lanes[i] ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
-			lanes[i] ^= lanes[i] >> 29;
-		}
-	}
-	return hash_bytes(lanes, sizeof(lanes)) ^ hash_bytes(data, size);
-}
-
 static struct cursor read_block(const struct index_file *file, struct index_block place)
 {
 	struct cursor bytes = file->bytes, block;
@@ -88,24 +70,9 @@ bool index_file_parse(struct index_file *file, struct cursor bytes, uint64_t key
 	return record_is_sound(&record) && file->families.count;
 }
 
-struct cursor index_map_bytes(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	void *data = MAP_FAILED;
-	struct stat status;
-
-	if (fd < 0)
-		return cursor_over(NULL, 0);
-	if (!fstat(fd, &status) && status.st_uid == geteuid() && S_ISREG(status.st_mode))
-		data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
-	return data == MAP_FAILED ? cursor_over(NULL, 0)
-				  : cursor_over(data, (size_t)status.st_size);
-}
-
 bool index_file_map(struct index_file *file, const char *path, uint64_t key)
 {
-	struct cursor bytes = index_map_bytes(path);
+	struct cursor bytes = index_map_bytes(path, INDEX_IN_PARTS);
 
 	if (!bytes.data)
 		return false;
@@ -125,7 +92,7 @@ void index_file_evict(const struct index_file *file)
 void index_file_release(struct index_file *file)
 {
 	if (file->path)
-		munmap((void *)file->bytes.data, file->bytes.size);
+		index_unmap_bytes(file->bytes);
 	array_free(&file->families);
 	*file = (struct index_file){ 0 };
 }

@@ -18,8 +18,6 @@ struct index_block {
 	uint64_t hash;
 };
 
-uint64_t index_hash(const uint8_t *data, size_t size);
-
 struct index_family {
 	const char *kernel_name;
 	bool is_from_db; /* only the definitions tell that the platform has it */
@@ -43,9 +41,6 @@ bool index_file_parse(struct index_file *file, struct cursor bytes, uint64_t key
 
 /* The same for a file, which is removed once it proves to be damaged. Borrows the path. */
 bool index_file_map(struct index_file *file, const char *path, uint64_t key);
-
-/* Maps a regular file of this user's. The data is NULL if there is none. */
-struct cursor index_map_bytes(const char *path);
 
 /* Gives back the memory of what has been read, which stays readable. */
 void index_file_evict(const struct index_file *file);
