@@ -4,7 +4,7 @@
 
 #include "simulate/data/memory.h"
 #include "simulate/data/sharing.h"
-#include "simulate/model/lru.h"
+#include "simulate/model/lru_front.h"
 #include "simulate/replay/attribution.h"
 #include "simulate/results.h"
 
@@ -61,7 +61,7 @@ struct tracker {
 	struct hashmap thread_numbers; /* by tid */
 	struct hashmap spawned;	       /* by Valgrind's number, until they start */
 
-	struct fetched_line ways[CACHE_MAX_SMALL_ENTRIES];
+	struct fetched_line ways[LRU_FRONT_N_WAYS];
 };
 
 /* With one thread. NULL if out of memory. */

@@ -10,6 +10,7 @@
 #ifndef PMUINFO_SIMULATE_MODEL_PREDICTOR_H
 #define PMUINFO_SIMULATE_MODEL_PREDICTOR_H
 
+#include "simulate/model/likely.h"
 #include "simulate/model/mix.h"
 
 #define PREDICTOR_N_WEIGHTS 16384
@@ -60,7 +61,7 @@ static inline bool predictor_conditional(struct predictor *predictor, uint64_t *
 	int agreement = (*a + *b + *c) ^ -(int)taken;
 
 	*history = *history * 2 + taken;
-	if (__builtin_expect(agreement >= PREDICTOR_MARGIN, true))
+	if (likely(agreement >= PREDICTOR_MARGIN))
 		return false;
 	predictor_train(a, 1 - 2 * taken);
 	predictor_train(b, 1 - 2 * taken);

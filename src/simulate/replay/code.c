@@ -46,6 +46,8 @@ static bool read_accesses(struct cursor *payload, struct stretch *stretch, const
 			stretch->n_atomics += (flags & STREAM_ATOMIC) != 0;
 			last_store = instruction;
 		}
+		if (i < CODE_N_USUAL_ACCESSES)
+			stretch->last_bytes[i] = size - 1;
 		accesses[i] = (struct code_access){ size, flags, offsets[instruction] };
 	}
 	return true;

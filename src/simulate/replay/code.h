@@ -22,24 +22,28 @@ struct code_access {
 /* The first word of no run. */
 #define CODE_NO_HEAD (STREAM_RECORD_MARK - 1)
 
+/* Few stretches have more. */
+#define CODE_N_USUAL_ACCESSES 8
+
 /* What every run needs comes first. */
 struct stretch {
+	/* The replay's own. replay_settle() sets the head to CODE_NO_HEAD, and the runs to 0. */
+	uint32_t head;		 /* the first word of its last run, less the taken bit */
+	uint32_t n_runs[2];	 /* by whether its branch was taken */
+	uint32_t fetch_lines[2]; /* its first and last; the low bits confuse only code 2^32 apart */
+
+	uint16_t predictor_key;
+	uint8_t branch;
+	uint8_t n_accesses;
+	uint8_t last_bytes[CODE_N_USUAL_ACCESSES]; /* each access's size, less 1 */
 	uint64_t address;
 	uint32_t first_access; /* in code.accesses */
 	uint16_t code_bytes;
 	uint16_t run_bytes;
-	uint16_t predictor_key;
-	uint8_t branch;
-	uint8_t n_accesses;
 
-	/* The replay's own. Its first and last line of code, and where the L1I last had them. */
-	uint16_t fetch_ways[2];
-	uint32_t fetch_lines[2]; /* the low bits, which confuse only code 2^32 lines apart */
-	/* From replay_settle() until the next run, this is CODE_NO_HEAD and the others are 0. */
-	uint32_t head;		  /* the first word of its last run, less the taken bit */
+	/* The replay's own, for stacks. */
 	uint32_t node;		  /* where it last ran */
-	uint32_t n_runs[2];	  /* by whether its branch was taken */
-	uint32_t n_attributed[2]; /* of those */
+	uint32_t n_attributed[2]; /* of its runs */
 
 	uint32_t first_instruction; /* in code.offsets */
 	uint64_t callee;

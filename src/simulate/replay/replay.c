@@ -1,10 +1,12 @@
 #include "simulate/replay/replay.h"
 
-#include "base/compat.h"
-
 #define INLINE static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline))
-#define unlikely(condition) __builtin_expect_with_probability(condition, true, 0.01)
+/* Calls within the model took a tenth of the time. */
+#define APART_WITH_MODEL APART __attribute__((flatten))
+
+/* No code is at the lowest addresses. */
+#define NO_CODE_LINE 0
 
 #define REPEAT_UNIT_BYTES 64
 #define READ_AHEAD_BYTES 1024
@@ -28,6 +30,7 @@ struct loop {
 	struct variant is;
 	struct replay *replay;
 	uint64_t clock;
+	uint64_t history;
 	uint32_t node;
 };
 
@@ -60,11 +63,11 @@ void replay_free(struct replay *replay)
 }
 
 /* Runs are too many for the cursor. Each one's size is checked before any of it is read. */
-INLINE uint64_t read_word(const uint8_t *data)
+INLINE uint64_t read_word(const uint8_t *words, size_t index)
 {
 	uint64_t word;
 
-	memcpy(&word, data, sizeof(word));
+	memcpy(&word, words + index * sizeof(word), sizeof(word));
 	return word;
 }
 
@@ -115,19 +118,25 @@ static void attribute_runs(struct replay *replay, struct stretch *stretch)
 		tracker_tally(replay->tracker, stretch);
 }
 
+/* A stretch of three lines or more gets one that no way holds, and so is always fetched in full. */
+static void set_fetch_lines(struct stretch *stretch, unsigned int shift)
+{
+	uint64_t first = stretch->address >> shift;
+	uint64_t last = (stretch->address + stretch->code_bytes - 1) >> shift;
+
+	stretch->fetch_lines[0] = (uint32_t)first;
+	stretch->fetch_lines[1] = last - first > 1 ? NO_CODE_LINE : (uint32_t)last;
+}
+
 /* A stretch's first run since it was settled, or in another node. False if it is too short. */
 APART bool enter_stretch(struct replay *replay, struct stretch *stretch, uint32_t head,
 			 uint32_t node)
 {
-	unsigned int shift = replay->hierarchy.l1i.geometry.line_shift;
-
 	if (head % STREAM_STRETCH_UNIT < stretch->run_bytes)
 		return false;
 	if (stretch->head == CODE_NO_HEAD) {
 		replay->unsettled.items[replay->unsettled.count++] = number_of(replay, stretch);
-		stretch->fetch_lines[0] = (uint32_t)(stretch->address >> shift);
-		stretch->fetch_lines[1] =
-			(uint32_t)((stretch->address + stretch->code_bytes - 1) >> shift);
+		set_fetch_lines(stretch, replay->hierarchy.l1i.geometry.line_shift);
 	} else if (replay->attribution) {
 		attribute_runs(replay, stretch);
 	}
@@ -136,11 +145,10 @@ APART bool enter_stretch(struct replay *replay, struct stretch *stretch, uint32_
 	return true;
 }
 
-APART uint64_t fetch_in_full(struct replay *replay, struct stretch *stretch, uint64_t clock)
+APART_WITH_MODEL uint64_t fetch_in_full(struct replay *replay, const struct stretch *stretch,
+					uint64_t clock)
 {
-	const struct lru_front *l1i = &replay->hierarchy.l1i;
-	uint64_t line_mask = BIT(l1i->geometry.line_shift) - 1;
-	uint32_t first = stretch->fetch_lines[0], last = stretch->fetch_lines[1];
+	uint64_t line_mask = BIT(replay->hierarchy.l1i.geometry.line_shift) - 1;
 
 	for (uint64_t place = stretch->address; place - stretch->address < stretch->code_bytes;
 	     place = (place | line_mask) + 1) {
@@ -149,17 +157,15 @@ APART uint64_t fetch_in_full(struct replay *replay, struct stretch *stretch, uin
 		if (outcome)
 			note(replay, stretch, place - stretch->address, outcome);
 	}
-	/* One way cannot hold two lines, so a stretch of three or more always comes here. */
-	stretch->fetch_ways[0] = (uint16_t)lru_front_hint(l1i, first);
-	stretch->fetch_ways[1] = (uint16_t)lru_front_hint(l1i, last - first > 1 ? first : last);
 	return clock;
 }
 
 /* Most stretches lie in one or two lines, and hit. */
-INLINE void fetch(struct loop *loop, struct stretch *stretch)
+INLINE void fetch(struct loop *loop, const struct stretch *stretch)
 {
 	struct replay *replay = loop->replay;
-	size_t first = stretch->fetch_ways[0], last = stretch->fetch_ways[1];
+	size_t first = lru_front_hint(&replay->hierarchy.l1i, stretch->fetch_lines[0]);
+	size_t last = lru_front_hint(&replay->hierarchy.l1i, stretch->fetch_lines[1]);
 
 	if (unlikely((uint32_t)replay->hierarchy.l1i.lines[first] != stretch->fetch_lines[0] ||
 		     (uint32_t)replay->hierarchy.l1i.lines[last] != stretch->fetch_lines[1])) {
@@ -170,9 +176,11 @@ INLINE void fetch(struct loop *loop, struct stretch *stretch)
 	replay->hierarchy.l1i.last_uses[last] = ++loop->clock;
 }
 
-APART uint64_t access_in_full(struct replay *replay, const struct stretch *stretch,
-			      const struct code_access *defined, uint64_t address, uint64_t clock)
+APART_WITH_MODEL uint64_t access_in_full(struct replay *replay, const struct stretch *stretch,
+					 size_t index, uint64_t address, uint64_t clock)
 {
+	const struct code_access *defined =
+		&replay->code.accesses.items[stretch->first_access + index];
 	struct cache_access access = { stretch->address + defined->offset, address, defined->size };
 	unsigned int outcome;
 
@@ -187,12 +195,12 @@ APART uint64_t access_in_full(struct replay *replay, const struct stretch *stret
 }
 
 /* With usual sets, the first byte's hint leads to the last byte's line only if they share it. */
-INLINE void access_data(struct loop *loop, const struct stretch *stretch,
-			const struct code_access *defined, uint64_t address)
+INLINE void access_data(struct loop *loop, const struct stretch *stretch, size_t index,
+			uint64_t address, size_t last_byte)
 {
 	struct replay *replay = loop->replay;
 	bool has_tlb = loop->is.parts & PART_DTLB;
-	uint64_t line = (address + defined->size - 1) >> loop->is.data_shift;
+	uint64_t line = (address + last_byte) >> loop->is.data_shift;
 	uint64_t page = address >> loop->is.page_shift;
 	size_t line_way = lru_front_hint(&replay->hierarchy.l1d, address >> loop->is.data_shift);
 	size_t page_way = lru_front_hint(&replay->hierarchy.l1_dtlb, page);
@@ -200,7 +208,7 @@ INLINE void access_data(struct loop *loop, const struct stretch *stretch,
 	if (unlikely(replay->hierarchy.l1d.lines[line_way] != line ||
 		     (loop->is.checks_splits && address >> loop->is.data_shift != line) ||
 		     (has_tlb && replay->hierarchy.l1_dtlb.lines[page_way] != page))) {
-		loop->clock = access_in_full(replay, stretch, defined, address, loop->clock);
+		loop->clock = access_in_full(replay, stretch, index, address, loop->clock);
 		return;
 	}
 	replay->hierarchy.l1d.last_uses[line_way] = ++loop->clock;
@@ -218,20 +226,42 @@ APART void aim(struct replay *replay, struct access_slot *slot, const struct str
 }
 
 INLINE void access_tracked_data(struct loop *loop, const struct stretch *stretch,
-				const struct code_access *defined, uint64_t address)
+				const uint8_t *words)
 {
 	struct replay *replay = loop->replay;
 	struct tracker *tracker = replay->tracker;
-	struct access_slot *slot = &tracker->slots.items[defined - replay->code.accesses.items];
+	const struct code_access *defined = replay->code.accesses.items + stretch->first_access;
+	struct access_slot *slot = tracker->slots.items + stretch->first_access;
 
-	if (unlikely(!tracker_is_aimed(tracker, slot, address)))
-		aim(replay, slot, stretch, address);
-	replay->touch = tracker_count(tracker, slot, address);
-	access_data(loop, stretch, defined, address);
-	if (unlikely(loop->is.data_shift != USUAL_LINE_SHIFT ||
-		     !tracker_use_line(tracker, slot, &replay->hierarchy.l1d, address, defined)))
-		tracker_use_lines(tracker, slot, &replay->code, stretch, &replay->hierarchy.l1d,
-				  address);
+	for (size_t i = 0; i < stretch->n_accesses; i++, defined++, slot++) {
+		uint64_t address = read_word(words, i);
+
+		if (unlikely(!tracker_is_aimed(tracker, slot, address)))
+			aim(replay, slot, stretch, address);
+		replay->touch = tracker_count(tracker, slot, address);
+		access_data(loop, stretch, i, address, defined->size - 1u);
+		if (unlikely(loop->is.data_shift != USUAL_LINE_SHIFT ||
+			     !tracker_use_line(tracker, slot, &replay->hierarchy.l1d, address,
+					       defined)))
+			tracker_use_lines(tracker, slot, &replay->code, stretch,
+					  &replay->hierarchy.l1d, address);
+	}
+}
+
+INLINE void access_all_data(struct loop *loop, const struct stretch *stretch, const uint8_t *words)
+{
+	size_t n_accesses = stretch->n_accesses, i;
+	const struct code_access *defined;
+
+#pragma GCC unroll 8
+	for (i = 0; i < CODE_N_USUAL_ACCESSES; i++) {
+		if (i == n_accesses)
+			return;
+		access_data(loop, stretch, i, read_word(words, i), stretch->last_bytes[i]);
+	}
+	defined = loop->replay->code.accesses.items + stretch->first_access;
+	for (; i < stretch->n_accesses; i++)
+		access_data(loop, stretch, i, read_word(words, i), defined[i].size - 1u);
 }
 
 /* Valgrind takes a round for each byte or word, where a CPU moves whole lines. */
@@ -242,7 +272,7 @@ APART void count_repeated(struct replay *replay, const struct stretch *stretch,
 	size_t offset = code_offsets(&replay->code, stretch)[stretch->n_instructions - 1];
 
 	for (size_t i = stretch->n_accesses; i-- > 0 && accesses[i].offset == offset;) {
-		uint64_t address = read_word(addresses + i * sizeof(uint64_t));
+		uint64_t address = read_word(addresses, i);
 		uint64_t *last = &replay->last_repeated[(stretch->n_accesses - i) % 2];
 		bool goes_on =
 			address - *last == accesses[i].size || *last - address == accesses[i].size;
@@ -260,21 +290,22 @@ APART void count_repeated(struct replay *replay, const struct stretch *stretch,
 	}
 }
 
-INLINE void predict(struct loop *loop, const struct stretch *stretch, const uint8_t *target)
+INLINE void predict(struct loop *loop, const struct stretch *stretch, const uint8_t *words)
 {
-	struct predictor *predictor = &loop->replay->predictor;
+	struct replay *replay = loop->replay;
 
 	if (stretch->branch == STREAM_RETURN) {
-		if (unlikely(predictor_return(predictor, read_word(target))))
-			note(loop->replay, stretch, stretch->code_bytes, OUTCOME_RETURN_MISS);
+		if (unlikely(predictor_return(&replay->predictor,
+					      read_word(words, stretch->n_accesses))))
+			note(replay, stretch, stretch->code_bytes, OUTCOME_RETURN_MISS);
 		return;
 	}
 	if (stretch->branch != STREAM_INDIRECT_JUMP)
-		predictor_call(predictor, stretch->address + stretch->code_bytes);
+		predictor_call(&replay->predictor, stretch->address + stretch->code_bytes);
 	if (stretch->branch != STREAM_CALL &&
-	    predictor_indirect(predictor, &loop->replay->history, stretch->predictor_key,
-			       read_word(target)))
-		note(loop->replay, stretch, stretch->code_bytes, OUTCOME_INDIRECT_MISS);
+	    predictor_indirect(&replay->predictor, &loop->history, stretch->predictor_key,
+			       read_word(words, stretch->n_accesses)))
+		note(replay, stretch, stretch->code_bytes, OUTCOME_INDIRECT_MISS);
 }
 
 static uint32_t follow_stack(struct replay *replay, const struct stretch *stretch,
@@ -282,8 +313,8 @@ static uint32_t follow_stack(struct replay *replay, const struct stretch *stretc
 {
 	struct calls *calls = &replay->attribution->calls;
 	bool has_target = stream_has_target(stretch->branch);
-	uint64_t target = has_target ? read_word(words) : stretch->callee;
-	uint64_t sp = read_word(words + has_target * sizeof(uint64_t));
+	uint64_t target = has_target ? read_word(words, stretch->n_accesses) : stretch->callee;
+	uint64_t sp = read_word(words, stretch->n_accesses + has_target);
 
 	if (stretch->branch == STREAM_RETURN)
 		call_stack_return(replay->stack, calls, target, sp);
@@ -298,39 +329,34 @@ static uint32_t follow_stack(struct replay *replay, const struct stretch *stretc
 INLINE void run(struct loop *loop, struct stretch *stretch, size_t taken, const uint8_t *words)
 {
 	struct replay *replay = loop->replay;
-	const struct code_access *defined;
-	const uint8_t *word = words, *after_addresses;
 
 	stretch->n_runs[taken]++;
 	if (loop->is.parts & PART_FETCH)
 		fetch(loop, stretch);
-	defined = replay->code.accesses.items + stretch->first_access;
-	after_addresses = words + stretch->n_accesses * sizeof(uint64_t);
-	for (; word != after_addresses; word += sizeof(uint64_t)) {
-		if (loop->is.has_tracker)
-			access_tracked_data(loop, stretch, defined++, read_word(word));
-		else
-			access_data(loop, stretch, defined++, read_word(word));
-	}
+	/* The tracker must see a `rep`'s accesses before they are counted. */
+	if (loop->is.has_tracker)
+		access_tracked_data(loop, stretch, words);
 
-	if (__builtin_expect(stretch->branch == STREAM_CONDITIONAL, true)) {
+	if (likely(stretch->branch == STREAM_CONDITIONAL)) {
 		if ((loop->is.parts & PART_PREDICTOR) &&
-		    predictor_conditional(&replay->predictor, &replay->history,
+		    predictor_conditional(&replay->predictor, &loop->history,
 					  stretch->predictor_key, taken))
 			note(replay, stretch, stretch->code_bytes, OUTCOME_CONDITIONAL_MISS);
 	} else if (stream_has_sp(stretch->branch)) {
 		if (loop->is.parts & PART_PREDICTOR)
-			predict(loop, stretch, word);
+			predict(loop, stretch, words);
 		if (loop->is.has_stacks)
-			loop->node = follow_stack(replay, stretch, word);
+			loop->node = follow_stack(replay, stretch, words);
 	} else if (unlikely(stretch->branch == STREAM_REPEAT)) {
-		count_repeated(replay, stretch, word - stretch->n_accesses * sizeof(uint64_t));
+		count_repeated(replay, stretch, words);
 	}
+	if (!loop->is.has_tracker)
+		access_all_data(loop, stretch, words);
 }
 
 INLINE size_t run_all(struct replay *replay, const uint8_t *data, size_t size, struct variant is)
 {
-	struct loop loop = { is, replay, replay->clock,
+	struct loop loop = { is, replay, replay->clock, replay->history,
 			     is.has_stacks ? replay->stack->node : STACK_TREE_NO_NODE };
 	const uint8_t *next = data;
 	size_t n_left = size;
@@ -338,17 +364,18 @@ INLINE size_t run_all(struct replay *replay, const uint8_t *data, size_t size, s
 	while (n_left >= sizeof(uint32_t)) {
 		const uint8_t *words = next + sizeof(uint32_t);
 		struct stretch *stretch;
-		uint32_t head, run_bytes, taken;
+		size_t number, run_bytes, taken;
+		uint32_t head;
 
 		/* The stream is still in the cache of the CPU that wrote it. */
 		__builtin_prefetch((const void *)((uintptr_t)next + READ_AHEAD_BYTES));
 		memcpy(&head, next, sizeof(head));
 		/* With the size from the run, the host goes on while it waits for the stretch. */
 		run_bytes = head % STREAM_STRETCH_UNIT & ~1u;
-		if (unlikely(head / STREAM_STRETCH_UNIT >= replay->code.stretches.count ||
-			     run_bytes > n_left))
+		number = head / STREAM_STRETCH_UNIT;
+		if (unlikely(number >= replay->code.stretches.count || run_bytes > n_left))
 			break;
-		stretch = &replay->code.stretches.items[head / STREAM_STRETCH_UNIT];
+		stretch = &replay->code.stretches.items[number];
 		taken = head - stretch->head;
 		if (unlikely(taken > 1 || (is.has_stacks && stretch->node != loop.node))) {
 			if (!enter_stretch(replay, stretch, head, loop.node))
@@ -360,6 +387,7 @@ INLINE size_t run_all(struct replay *replay, const uint8_t *data, size_t size, s
 		run(&loop, stretch, taken, words);
 	}
 	replay->clock = loop.clock;
+	replay->history = loop.history;
 	return (size_t)(next - data);
 }
 

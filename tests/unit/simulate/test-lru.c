@@ -1,4 +1,5 @@
-#include "simulate/model/lru.h"
+#include "simulate/model/lru_back.h"
+#include "simulate/model/lru_front.h"
 #include "unit/unit.h"
 
 /* The definition itself: a line hits if fewer than `ways` others of its set were used since. */
@@ -51,8 +52,9 @@ static void check_random_lines(struct cache shape, uint64_t spacing)
 static void both_forms_follow_the_definition(UNUSED void **state)
 {
 	static const struct cache shapes[] = {
-		{ 1, 1, 64 },	{ 64, 1, 32 },	{ 64, 4, 4096 }, { 72, 72, 4096 }, { 96, 12, 64 },
-		{ 77, 11, 64 }, { 30, 3, 128 }, { 256, 16, 64 }, { 512, 8, 64 },   { 72, 9, 4096 },
+		{ 1, 1, 64 },	{ 64, 1, 32 },	 { 64, 4, 4096 }, { 72, 72, 4096 },
+		{ 96, 12, 64 }, { 77, 11, 64 },	 { 30, 3, 128 },  { 256, 16, 64 },
+		{ 512, 8, 64 }, { 72, 9, 4096 }, { 80, 20, 64 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++) {
