@@ -5,6 +5,8 @@
  */
 #include "simulate/tool/core.h"
 
+#include "simulate/tool/optimize.h"
+
 #define WRAP(type, name, ...)            \
 	type __real_##name(__VA_ARGS__); \
 	type __wrap_##name(__VA_ARGS__); \
@@ -238,12 +240,14 @@ WRAP(void, sanityCheckIRSB, void)
  * gone, and so are prefetches and branches that VEX could decide. VEX took its copy of the
  * settings at the start, so the precision of registers is put in here.
  */
-WRAP(IRSB *, do_iropt_BB, IRSB *block, void *specialise, void *needs_precision,
+WRAP(IRSB *, do_iropt_BB, IRSB *block, optimize_helper_fn *expand_helper, void *needs_precision,
      VexRegisterUpdates updates, Addr address, VexArch arch)
 {
-	return __real_do_iropt_BB(core_hooks.instrument(block), specialise, needs_precision,
-				  VG_(clo_vex_control).iropt_register_updates_default, address,
-				  arch);
+	block = core_hooks.instrument(block);
+	updates = VG_(clo_vex_control).iropt_register_updates_default;
+	if (updates == VexRegUpdSpAtMemAccess && optimize_is_integer_block(block))
+		return optimize_integer_block(block, expand_helper);
+	return __real_do_iropt_BB(block, expand_helper, needs_precision, updates, address, arch);
 }
 
 /* That leaves nothing for the usual step, which VEX would follow with more optimising. */
