@@ -75,6 +75,7 @@ static bool build_argv(struct simulation *simulation, const char *tool, const ch
 		"--command-line-only=yes", /* not ~/.valgrindrc or $VALGRIND_OPTS */
 		"--quiet",
 		"--vgdb=no",
+		"--sanity-level=0",
 		"--trace-children=yes",
 		"--sigill-diagnostics=no",
 		/* Otherwise a thread that spins can keep the one that it waits for from running. */

@@ -26,14 +26,14 @@
 #include <stdint.h>
 
 /* Change it with anything in this file. */
-#define STREAM_VERSION 3
+#define STREAM_VERSION 4
 
 /* The tool's option for the socket. The number has a fixed width, as the tool rewrites it. */
 #define STREAM_FD_OPTION "--stream-fd="
 #define STREAM_FD_FORMAT "%010d"
 
 #define STREAM_HEADER_BYTES 0x10000u
-#define STREAM_CHUNK_BYTES 0x80000u
+#define STREAM_CHUNK_BYTES 0x100000u
 #define STREAM_N_CHUNKS 16u
 #define STREAM_RING_BYTES (STREAM_HEADER_BYTES + STREAM_N_CHUNKS * STREAM_CHUNK_BYTES)
 

@@ -63,29 +63,30 @@ static inline uint64_t lru_least_of_four(const uint64_t *last_uses, size_t way)
 			 lru_least(lru_rank(last_uses, way + 2), lru_rank(last_uses, way + 3)));
 }
 
-/* The way of a set that holds the line, or else its oldest. A wrong hint nearly always means a
- * miss. */
-static inline size_t lru_choose_way(const uint64_t *lines, const uint64_t *last_uses, size_t n_ways,
-				    uint64_t line)
+/* Gives the way of a set that holds the line, which is seldom; or else false, and its oldest way.
+ */
+static inline bool lru_search_set(const uint64_t *lines, const uint64_t *last_uses, size_t n_ways,
+				  uint64_t line, size_t *way)
 {
 	uint64_t oldest = UINT64_MAX;
-	size_t way = 0;
 
+	*way = 0;
 	/* Nearly every first level has at least 8 ways, and these need no loop. */
 	if (likely(n_ways >= 8)) {
 #pragma GCC unroll 8
-		for (; way < 8; way++)
-			if (unlikely(lines[way] == line))
-				return way;
+		for (; *way < 8; ++*way)
+			if (unlikely(lines[*way] == line))
+				return true;
 		oldest =
 			lru_least(lru_least_of_four(last_uses, 0), lru_least_of_four(last_uses, 4));
 	}
-	for (; way < n_ways; way++) {
-		if (unlikely(lines[way] == line))
-			return way;
-		oldest = lru_least(oldest, lru_rank(last_uses, way));
+	for (; *way < n_ways; ++*way) {
+		if (unlikely(lines[*way] == line))
+			return true;
+		oldest = lru_least(oldest, lru_rank(last_uses, *way));
 	}
-	return oldest % CACHE_MAX_WAYS;
+	*way = oldest % CACHE_MAX_WAYS;
+	return false;
 }
 
 /* True for a hit. `now` starts above 0, and grows with each call. */
@@ -93,12 +94,14 @@ static inline bool lru_front_touch(struct lru_front *cache, uint64_t line, uint6
 {
 	size_t way = lru_front_hint(cache, line), n_ways = cache->geometry.n_ways;
 	bool hit = cache->lines[way] == line;
-	uint64_t tag;
 
 	if (!hit) {
-		way = 1 + lru_locate(&cache->geometry, line, &tag) * n_ways;
-		way += lru_choose_way(cache->lines + way, cache->last_uses + way, n_ways, line);
-		hit = unlikely(cache->lines[way] == line);
+		uint64_t tag;
+		size_t first = 1 + lru_locate(&cache->geometry, line, &tag) * n_ways;
+
+		hit = lru_search_set(cache->lines + first, cache->last_uses + first, n_ways, line,
+				     &way);
+		way += first;
 		cache->hints[line % LRU_N_HINTS] = (uint16_t)way;
 		cache->lines[way] = line;
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * All that leans on names which Valgrind does not publish. The linker's --wrap sends the core's
+ * What leans on names which Valgrind does not publish. The linker's --wrap sends the core's
  * calls of NAME to __wrap_NAME, so a name that a later Valgrind drops fails the build.
  */
 #include "simulate/tool/core.h"
@@ -19,7 +19,6 @@ struct core_hooks core_hooks;
 #define NO_FOLDER "/nonexistent/pmuinfo"
 #define MEMFD_CLOSE_ON_EXEC 1
 #define ADVISE_HUGE_PAGES 14
-#define HUGE_PAGE_BYTES (2 << 20)
 #define AUXV_ENTRY_POINT 9
 #define SELF_PATH "/proc/self/exe"
 
@@ -27,6 +26,7 @@ extern SysRes VG_(do_syscall)(UWord number, UWord a, UWord b, UWord c, UWord d, 
 			      UWord g, UWord h);
 extern SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 extern Bool VG_(is_valid_tid)(ThreadId tid);
+extern HChar *VG_(get_ThreadState)(ThreadId tid);
 extern Int VG_(safe_fd)(Int fd);
 extern Int VG_(check_executable)(Bool *is_setuid, const HChar *path, Bool allow_setuid);
 extern void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
@@ -203,25 +203,56 @@ WRAP(Int, vgPlain_unlink, const HChar *path)
 	return *path ? __real_vgPlain_unlink(path) : 0;
 }
 
-/* The core fills tens of megabytes at its start, and page faults took a quarter of that time. */
-WRAP(SysRes, vgPlain_am_mmap_anon_float_valgrind, SizeT size)
-{
-	SysRes result = __real_vgPlain_am_mmap_anon_float_valgrind(size);
+/*
+ * The core clears every thread's record at its start and in a fork's child, which is 28 MiB. It is
+ * shown only those that have been used. The others stay zero, which it takes for empty.
+ */
+static UInt n_used_records = 2;
 
-	if (!sr_isError(result) && size > HUGE_PAGE_BYTES)
-		core_syscall(__NR_madvise, sr_Res(result), size, ADVISE_HUGE_PAGES, 0, 0);
-	return result;
+static SizeT record_bytes(void)
+{
+	return VG_(get_ThreadState)(1) - VG_(get_ThreadState)(0);
 }
 
-/* A fork's child clears every thread's record. For the unused ones, that would copy 16 MiB. */
+WRAP(ThreadId, vgPlain_scheduler_init_phase1, void)
+{
+	UInt n_records = VG_N_THREADS;
+	ThreadId first;
+
+	VG_N_THREADS = n_used_records;
+	first = __real_vgPlain_scheduler_init_phase1();
+	VG_N_THREADS = n_records;
+	/* It does read them all, and so would take a page fault for each. */
+	core_syscall(__NR_madvise, VG_PGROUNDDN(VG_(get_ThreadState)(0)),
+		     n_records * record_bytes(), ADVISE_HUGE_PAGES, 0, 0);
+	return first;
+}
+
 WRAP(void, vgPlain_do_atfork_child, ThreadId tid)
 {
 	UInt n_records = VG_N_THREADS;
 
-	while (!VG_(is_valid_tid)(VG_N_THREADS - 1))
-		VG_N_THREADS--;
+	VG_N_THREADS = n_used_records;
 	__real_vgPlain_do_atfork_child(tid);
 	VG_N_THREADS = n_records;
+}
+
+/* The core takes the first empty record. Record 0 is no thread's, and so is still a cleared one. */
+WRAP(ThreadId, vgPlain_alloc_ThreadState, void)
+{
+	ThreadId tid = 1;
+
+	while (VG_(is_valid_tid)(tid))
+		tid++;
+	if (tid == n_used_records && tid < VG_N_THREADS) {
+		HChar *cleared = VG_(get_ThreadState)(0);
+		SizeT size = record_bytes();
+
+		/* A record starts with its number, as VG_(get_ThreadState) asserts. */
+		*(ThreadId *)VG_(memcpy)(cleared + tid * size, cleared, size) = tid;
+		n_used_records++;
+	}
+	return __real_vgPlain_alloc_ThreadState();
 }
 
 /* Reading debug information is most of Valgrind's start, and it gives up on some of DWARF 5. */
