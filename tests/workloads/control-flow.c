@@ -19,7 +19,7 @@
 #define FRAME static __attribute__((noinline))
 /* After a call, it keeps the compiler from making that a jump. */
 #define STAY() __asm__ volatile("" ::: "memory")
-#define N_THREADS 2000
+#define MAX_THREADS 8192
 #define STACK_BYTES 0x10000
 
 static char *self;
@@ -82,20 +82,66 @@ static void *meet(void *barrier)
 	return NULL;
 }
 
-FRAME void threads(void)
+/* They are all alive at once. */
+static void run_together(unsigned int count)
 {
-	static pthread_t ids[N_THREADS];
+	static pthread_t ids[MAX_THREADS];
 	pthread_barrier_t barrier;
 	pthread_attr_t small;
 
-	pthread_barrier_init(&barrier, NULL, N_THREADS);
+	pthread_barrier_init(&barrier, NULL, count);
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, 4 * (size_t)STACK_BYTES);
-	for (size_t i = 0; i < N_THREADS; i++)
-		if (pthread_create(&ids[i], &small, meet, &barrier) != 0)
+	for (size_t i = 0; i < count; i++)
+		if (i == MAX_THREADS || pthread_create(&ids[i], &small, meet, &barrier) != 0)
 			exit(1);
-	for (size_t i = 0; i < N_THREADS; i++)
+	for (size_t i = 0; i < count; i++)
 		pthread_join(ids[i], NULL);
+}
+
+/* $N_THREADS, or 2,000. */
+FRAME void threads(void)
+{
+	run_together((unsigned int)strtol(getenv("N_THREADS") ?: "2000", NULL, 10));
+}
+
+static volatile sig_atomic_t n_signals;
+
+static void count_signal(int number)
+{
+	(void)number;
+	n_signals++;
+}
+
+static void *fork_more_threads(void *unused)
+{
+	int status;
+
+	if (fork() == 0) {
+		run_together(40);
+		spin();
+		_exit(0);
+	}
+	if (wait(&status) < 0 || status)
+		exit(1);
+	return unused;
+}
+
+/* Rounds of 10, 20 and 1 threads, and 40 in a child, after a signal that Valgrind must queue. */
+FRAME void thread_rounds(void)
+{
+	pthread_t id;
+
+	signal(SIGBUS, count_signal);
+	kill(getpid(), SIGBUS);
+	run_together(10);
+	run_together(20);
+	if (pthread_create(&id, NULL, fork_more_threads, NULL) || pthread_join(id, NULL))
+		exit(1);
+	kill(getpid(), SIGBUS);
+	spin();
+	if (n_signals != 2)
+		exit(1);
 }
 
 static void *do_nothing(void *unused)
@@ -229,12 +275,23 @@ static void unprotect(int number)
 FRAME void fault(void)
 {
 	static volatile int n_passes;
+	unsigned long count = 0, loaded;
 
 	guarded = mmap(NULL, STACK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	signal(SIGSEGV, unprotect);
 	n_passes++;
 	*(volatile char *)guarded = 1;
-	if (n_passes != 1)
+	mprotect(guarded, STACK_BYTES, PROT_NONE);
+	/* A translator may put the load off until its value is needed. */
+#ifdef __x86_64__
+	__asm__ volatile("mov (%2), %0; inc %1; lea 1(%0), %0; jmp 1f; 1:"
+#else
+	__asm__ volatile("ldr %0, [%2]; add %1, %1, #1; add %0, %0, #1; b 1f; 1:"
+#endif
+			 : "=&r"(loaded), "+&r"(count)
+			 : "r"(guarded)
+			 : "cc", "memory");
+	if (n_passes != 1 || count != 1 || loaded != 2)
 		exit(1);
 }
 
@@ -244,9 +301,16 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		{ "spin", spin },	  { "forks", forks },	{ "killed", killed },
-		{ "threads", threads },	  { "stacks", stacks }, { "regions", regions },
-		{ "new-code", new_code }, { "fault", fault },	{ "short-threads", short_threads },
+		{ "spin", spin },
+		{ "forks", forks },
+		{ "killed", killed },
+		{ "threads", threads },
+		{ "stacks", stacks },
+		{ "regions", regions },
+		{ "new-code", new_code },
+		{ "fault", fault },
+		{ "short-threads", short_threads },
+		{ "thread-rounds", thread_rounds },
 	};
 
 	self = argv[0];

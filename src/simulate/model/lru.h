@@ -1,6 +1,6 @@
 /*
  * What the two forms of a set-associative cache share. Both replace the least recently used line.
- * Which way that is looks random to the host's branch predictor, so no loop ends on it.
+ * They find it without branches, since the host could not predict which way holds it.
  */
 #ifndef PMUINFO_SIMULATE_MODEL_LRU_H
 #define PMUINFO_SIMULATE_MODEL_LRU_H

@@ -51,7 +51,7 @@ static inline uint64_t lru_least(uint64_t a, uint64_t b)
 	return lru_opaque(a < b ? a : b);
 }
 
-/* Least for the oldest. The low bits are the way. */
+/* The oldest way has the least rank. Its low bits are the way's number in the set. */
 static inline uint64_t lru_rank(const uint64_t *last_uses, size_t way)
 {
 	return last_uses[way] * CACHE_MAX_WAYS + way;
@@ -63,8 +63,7 @@ static inline uint64_t lru_least_of_four(const uint64_t *last_uses, size_t way)
 			 lru_least(lru_rank(last_uses, way + 2), lru_rank(last_uses, way + 3)));
 }
 
-/* Gives the way of a set that holds the line, which is seldom; or else false, and its oldest way.
- */
+/* Gives the way that holds the line. Usually none does: then false, and the oldest way. */
 static inline bool lru_search_set(const uint64_t *lines, const uint64_t *last_uses, size_t n_ways,
 				  uint64_t line, size_t *way)
 {

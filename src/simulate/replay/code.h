@@ -8,8 +8,7 @@
 #include "simulate/costs.h"
 #include "simulate/stream.h"
 
-/* Of stream_access.flags, besides the stream's own: it stands for its instruction's load or store.
- */
+/* More of stream_access.flags: the access counts as its instruction's load, or store. */
 #define CODE_COUNTS_LOAD (1 << 6)
 #define CODE_COUNTS_STORE (1 << 7)
 

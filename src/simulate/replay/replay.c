@@ -2,7 +2,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline))
-/* Calls within the model took a tenth of the time. */
+/* With the model inlined, since calls within it would take a tenth of the time. */
 #define APART_WITH_MODEL APART __attribute__((flatten))
 
 /* No code is at the lowest addresses. */
@@ -118,7 +118,7 @@ static void attribute_runs(struct replay *replay, struct stretch *stretch)
 		tracker_tally(replay->tracker, stretch);
 }
 
-/* A stretch of three lines or more gets one that no way holds, and so is always fetched in full. */
+/* With three lines or more, the last is given as NO_CODE_LINE, so that fetch() checks them all. */
 static void set_fetch_lines(struct stretch *stretch, unsigned int shift)
 {
 	uint64_t first = stretch->address >> shift;

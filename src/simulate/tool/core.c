@@ -204,10 +204,12 @@ WRAP(Int, vgPlain_unlink, const HChar *path)
 }
 
 /*
- * The core clears every thread's record at its start and in a fork's child, which is 28 MiB. It is
- * shown only those that have been used. The others stay zero, which it takes for empty.
+ * The core clears every thread's record, 28 MiB in all, at its start and in a fork's child. There
+ * it is told of only those that have been used. The others stay zero, which it takes for empty.
  */
 static UInt n_used_records = 2;
+/* A copy of record 0, which is no thread's but later holds the signals sent to the process. */
+static void *cleared_record;
 
 static SizeT record_bytes(void)
 {
@@ -222,7 +224,9 @@ WRAP(ThreadId, vgPlain_scheduler_init_phase1, void)
 	VG_N_THREADS = n_used_records;
 	first = __real_vgPlain_scheduler_init_phase1();
 	VG_N_THREADS = n_records;
-	/* It does read them all, and so would take a page fault for each. */
+	cleared_record =
+		VG_(memcpy)(core_reserve(record_bytes()), VG_(get_ThreadState)(0), record_bytes());
+	/* The core still reads every record's status, which would take a page fault for each. */
 	core_syscall(__NR_madvise, VG_PGROUNDDN(VG_(get_ThreadState)(0)),
 		     n_records * record_bytes(), ADVISE_HUGE_PAGES, 0, 0);
 	return first;
@@ -237,7 +241,7 @@ WRAP(void, vgPlain_do_atfork_child, ThreadId tid)
 	VG_N_THREADS = n_records;
 }
 
-/* The core takes the first empty record. Record 0 is no thread's, and so is still a cleared one. */
+/* The core takes the first empty record. */
 WRAP(ThreadId, vgPlain_alloc_ThreadState, void)
 {
 	ThreadId tid = 1;
@@ -245,11 +249,10 @@ WRAP(ThreadId, vgPlain_alloc_ThreadState, void)
 	while (VG_(is_valid_tid)(tid))
 		tid++;
 	if (tid == n_used_records && tid < VG_N_THREADS) {
-		HChar *cleared = VG_(get_ThreadState)(0);
-		SizeT size = record_bytes();
+		HChar *record = VG_(get_ThreadState)(0) + tid * record_bytes();
 
 		/* A record starts with its number, as VG_(get_ThreadState) asserts. */
-		*(ThreadId *)VG_(memcpy)(cleared + tid * size, cleared, size) = tid;
+		*(ThreadId *)VG_(memcpy)(record, cleared_record, record_bytes()) = tid;
 		n_used_records++;
 	}
 	return __real_vgPlain_alloc_ThreadState();
@@ -266,13 +269,16 @@ WRAP(void, sanityCheckIRSB, void)
 {
 }
 
+/* Whether a register must be up to date at each access. */
+typedef Bool precision_fn(Int first_offset, Int last_offset, VexRegisterUpdates updates);
+
 /*
  * A tool normally sees a block once it is optimised. By then a load whose value is not used is
  * gone, and so are prefetches and branches that VEX could decide. VEX took its copy of the
  * settings at the start, so the precision of registers is put in here.
  */
-WRAP(IRSB *, do_iropt_BB, IRSB *block, optimize_helper_fn *expand_helper, void *needs_precision,
-     VexRegisterUpdates updates, Addr address, VexArch arch)
+WRAP(IRSB *, do_iropt_BB, IRSB *block, optimize_helper_fn *expand_helper,
+     precision_fn *needs_precision, VexRegisterUpdates updates, Addr address, VexArch arch)
 {
 	block = core_hooks.instrument(block);
 	updates = VG_(clo_vex_control).iropt_register_updates_default;
@@ -286,4 +292,23 @@ WRAP(VexTranslateResult, LibVEX_Translate, VexTranslateArgs *args)
 {
 	args->instrument1 = NULL;
 	return __real_LibVEX_Translate(args);
+}
+
+static Bool is_any_register(UNUSED Int first_offset, UNUSED Int last_offset,
+			    UNUSED VexRegisterUpdates updates)
+{
+	return True;
+}
+
+/*
+ * VEX moves a load to where its value is used, past updates of most registers even when they are
+ * to be precise. If it then faults and the program goes on, those updates would be made twice.
+ */
+WRAP(Addr, ado_treebuild_BB, IRSB *block, precision_fn *needs_precision, VexRegisterUpdates updates)
+{
+	Bool keeps_registers =
+		VG_(clo_vex_control).iropt_register_updates_default != VexRegUpdSpAtMemAccess;
+
+	return __real_ado_treebuild_BB(block, keeps_registers ? is_any_register : needs_precision,
+				       updates);
 }

@@ -15,7 +15,10 @@ Bool optimize_is_integer_block(const IRSB *block)
 	return True;
 }
 
-/* A set of registers has a bit for each of the first 64 words of the guest's state. */
+/*
+ * A set of registers has a bit for each of the first 64 words of the guest's state. Integer code
+ * reads and writes no more than one aligned word of it at a time.
+ */
 static ULong register_at(UInt offset)
 {
 	return offset / sizeof(ULong) < 64 ? 1ULL << offset / sizeof(ULong) : 0;
@@ -36,6 +39,7 @@ static ULong registers_needed_by(const IRExpr *value)
 	}
 }
 
+/* Going backwards, `overwritten` has the registers that are written in full before any use. */
 static void remove_overwritten_puts(IRSB *block)
 {
 	ULong overwritten = register_at(block->offsIP);
@@ -58,6 +62,7 @@ static void remove_overwritten_puts(IRSB *block)
 			overwritten &= ~register_at(OPCODE_SP_OFFSET);
 			break;
 		case Ist_Exit:
+			/* It sets the program counter itself. Any other register may be used. */
 			overwritten &= register_at(block->offsIP);
 			break;
 		case Ist_IMark:
@@ -68,7 +73,7 @@ static void remove_overwritten_puts(IRSB *block)
 	}
 }
 
-/* Most conditions are a call that becomes one comparison. The later passes take any tree. */
+/* Most conditions are a call that becomes one comparison. The later passes need no flat code. */
 static void expand_helpers(IRSB *block, optimize_helper_fn *expand_helper)
 {
 	for (Int i = 0; i < block->stmts_used; i++) {

@@ -14,7 +14,7 @@ typedef IRExpr *optimize_helper_fn(const HChar *name, IRExpr **arguments, IRStmt
 
 Bool optimize_is_integer_block(const IRSB *block);
 
-/* Takes a flat one. Of the registers, only the stack pointer stays precise at an access. */
+/* The block must be flat. At an access, only the stack pointer is kept up to date. */
 IRSB *optimize_integer_block(IRSB *block, optimize_helper_fn *expand_helper);
 
 #endif

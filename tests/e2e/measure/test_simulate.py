@@ -450,6 +450,18 @@ class Processes(SimulationTest):
         self.assertEqual(sum(int(row["value"]) for row in rows),
                          counts.value("instructions", scope="total"))
 
+    def test_threads_take_the_places_of_others_after_a_signal_and_a_fork(self):
+        counts = self.simulate("instructions", FLOW, "thread-rounds", flags=["--per-thread"])
+        self.assertEqual(len(counts.where(scope="thread")), 1 + 10 + 20 + 1 + 1 + 40)
+        self.assertEqual({row["status"] for row in counts}, {"simulated"})
+        self.assertEqual(counts.value("instructions", scope="total") // (2 * ROUNDS), 2)
+
+    def test_a_thread_past_the_limit_is_named_as_the_cause(self):
+        counts = self.simulate("instructions", FLOW, "threads", env={"N_THREADS": "4096"},
+                               status=None)
+        self.assertEqual(counts.row("instructions")["status"], "partial")
+        self.assertIn("more than 4,096 threads", counts.row("instructions")["note"])
+
     def test_a_process_that_is_killed_keeps_its_counts(self):
         for events in "instructions", "instructions,l1d-misses":
             counts = self.simulate(events, FLOW, "killed", flags=["--wait-children"],

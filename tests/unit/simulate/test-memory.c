@@ -148,6 +148,51 @@ static void a_long_stretch_fetches_each_line(UNUSED void **state)
 	trace_free(trace);
 }
 
+static void a_long_stretch_misses_if_only_its_middle_line_was_evicted(UNUSED void **state)
+{
+	struct trace *trace = start("l1i=1K:1");
+
+	trace_define(trace, (struct stream_stretch){ CODE, .n_instructions = 48 },
+		     (struct stream_access){ 0 });
+	trace_define(trace, (struct stream_stretch){ CODE + KIB + LINE },
+		     (struct stream_access){ 0 });
+	for (uint32_t i = 0; i < 5; i++)
+		trace_run(trace, i % 2, false, NULL, 0);
+	assert_int_equal(trace_flush(trace).of[COST_L1_FETCH_MISSES], 3 + 4);
+	trace_free(trace);
+}
+
+/* Each access ends a line, but for one that is a byte longer and so reaches into the next. */
+static void each_of_many_accesses_has_its_own_address_and_size(UNUSED void **state)
+{
+	enum {
+		N = 20
+	};
+
+	for (size_t longer = 0; longer < N; longer++) {
+		struct trace *trace = start("standard");
+		struct stream_access accesses[N];
+		uint64_t addresses[N];
+		struct costs costs;
+
+		for (uint8_t i = 0; i < N; i++) {
+			accesses[i] =
+				(struct stream_access){ 1 + i + (i == longer), STREAM_READS, i };
+			addresses[i] = DATA + (2 * i + 1) * LINE - 1 - i;
+		}
+		trace_define_accesses(
+			trace,
+			(struct stream_stretch){ CODE, .n_instructions = N, .n_accesses = N },
+			accesses);
+		for (int pass = 0; pass < 3; pass++)
+			trace_run(trace, 0, false, addresses, N);
+		costs = trace_flush(trace);
+		assert_int_equal(costs.of[COST_L1_READ_MISSES], N);
+		assert_int_equal(costs.of[COST_SPLIT_LOADS], 3);
+		trace_free(trace);
+	}
+}
+
 static void kinds_of_access_are_told_apart(UNUSED void **state)
 {
 	struct trace *trace = start("standard");
@@ -299,6 +344,8 @@ int main(void)
 		cmocka_unit_test(each_tlb_holds_what_fits_it),
 		cmocka_unit_test(code_has_its_own_cache_and_tlb),
 		cmocka_unit_test(a_long_stretch_fetches_each_line),
+		cmocka_unit_test(a_long_stretch_misses_if_only_its_middle_line_was_evicted),
+		cmocka_unit_test(each_of_many_accesses_has_its_own_address_and_size),
 		cmocka_unit_test(kinds_of_access_are_told_apart),
 		cmocka_unit_test(a_rep_retires_once_and_stores_by_the_line),
 		cmocka_unit_test(regular_misses_are_covered_from_the_third),

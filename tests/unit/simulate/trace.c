@@ -44,21 +44,27 @@ void trace_text(struct trace *trace, enum stream_record_kind kind, const char *t
 	trace_record(trace, kind, text, strlen(text));
 }
 
-uint32_t trace_define(struct trace *trace, struct stream_stretch stretch,
-		      struct stream_access access)
+uint32_t trace_define_accesses(struct trace *trace, struct stream_stretch stretch,
+			       const struct stream_access *accesses)
 {
 	struct buffer payload = { 0 };
 
-	stretch.n_instructions = stretch.n_instructions ?: 1;
-	stretch.n_accesses = access.size != 0;
-	access.instruction = stretch.n_instructions - 1;
 	buffer_add(&payload, &stretch, sizeof(stretch));
 	for (size_t i = 0; i < stretch.n_instructions; i++)
 		buffer_add_char(&payload, TRACE_INSTRUCTION_BYTES);
-	buffer_add(&payload, &access, stretch.n_accesses * sizeof(access));
+	buffer_add(&payload, accesses, stretch.n_accesses * sizeof(*accesses));
 	trace_record(trace, STREAM_STRETCH, payload.data, payload.length);
 	buffer_free(&payload);
 	return trace->n_stretches++;
+}
+
+uint32_t trace_define(struct trace *trace, struct stream_stretch stretch,
+		      struct stream_access access)
+{
+	stretch.n_instructions = stretch.n_instructions ?: 1;
+	stretch.n_accesses = access.size != 0;
+	access.instruction = stretch.n_instructions - 1;
+	return trace_define_accesses(trace, stretch, &access);
 }
 
 static void decode_pending(struct trace *trace)

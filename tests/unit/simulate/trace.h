@@ -30,6 +30,9 @@ void trace_text(struct trace *trace, enum stream_record_kind kind, const char *t
 /* Returns its number. Its last instruction has the access, unless the size of that is 0. */
 uint32_t trace_define(struct trace *trace, struct stream_stretch stretch,
 		      struct stream_access access);
+/* The same, with as many as the stretch says. */
+uint32_t trace_define_accesses(struct trace *trace, struct stream_stretch stretch,
+			       const struct stream_access *accesses);
 
 void trace_run(struct trace *trace, uint32_t stretch, bool taken, const uint64_t *words,
 	       size_t n_words);
