@@ -106,6 +106,11 @@ void profile_add_comment(struct profile *profile, const char *format, ...)
 			      : profile_add_text(profile, buffer_text(&comment));
 	buffer_free(&comment);
 
+	/* pprof's reader appends a file's comments itself, to keep their repeats. */
+	if (!profile->commented.count)
+		array_for_each(known, &profile->comments)
+			if (!hashmap_put(&profile->commented, *known, 0))
+				fail(profile, PMUINFO_ERR_NO_MEMORY);
 	if (!text || hashmap_find(&profile->commented, text))
 		return;
 	if (!hashmap_put(&profile->commented, text, 0) || !array_append(&profile->comments, text))

@@ -161,21 +161,25 @@ static void add_samples(struct profile_copy *copy, const struct route *routes)
 	}
 }
 
-static void add_warning(struct profile *profile, const char *name, const char *warning)
+/* How profiles were simulated is said once, without a name, as long as they are alike. */
+static void add_warning(struct profile *profile, const char *name, const char *warning,
+			bool is_alike)
 {
-	if (!name || text_after(text_or_empty(text_after(warning, name)), ":"))
+	if (!name || (is_alike && simulation_remark_of(warning) != SIMULATION_OTHER) ||
+	    text_after(text_or_empty(text_after(warning, name)), ":"))
 		profile_add_comment(profile, PROFILE_WARNING "%s", warning);
 	else
 		profile_add_comment(profile, PROFILE_WARNING "%s: %s", name, warning);
 }
 
-static void add_comments(struct profile *to, const struct profile *from, const char *name)
+static void add_comments(struct profile *to, const struct profile *from, const char *name,
+			 bool is_alike)
 {
 	array_for_each(text, &from->comments) {
 		const char *comment = profile_text(from, *text);
 
 		if (text_after(comment, PROFILE_WARNING))
-			add_warning(to, name, text_after(comment, PROFILE_WARNING));
+			add_warning(to, name, text_after(comment, PROFILE_WARNING), is_alike);
 		else
 			profile_add_comment(to, "%s", comment);
 	}
@@ -259,19 +263,19 @@ static enum pmuinfo_status combine(struct profile *to, const struct profile *fro
 	enum pmuinfo_status status = routes ? check_types(to, from, err) : error_no_memory(err);
 
 	if (!status) {
+		bool is_alike = !to->types.count || !from->types.count ||
+				profile_compare_simulations(to, from);
 		const char *warning;
 		size_t position = 0;
 
-		if (to->types.count && from->types.count)
-			profile_compare_simulations(to, from);
 		if (has_base) {
 			route_base(&copy, routes, has_base);
 			while ((warning = profile_next_warning(from, &position)))
-				add_warning(to, name, warning);
+				add_warning(to, name, warning, is_alike);
 		} else {
 			route_merge(&copy, routes);
 			profile_copy_header(&copy);
-			add_comments(to, from, name);
+			add_comments(to, from, name, is_alike);
 		}
 		add_samples(&copy, routes);
 		status = profile_status(to, err);

@@ -75,8 +75,9 @@ enum simulation_remark simulation_remark_of(const char *warning)
 	return strstr(warning, SIMULATED_NO_COHERENCE) ? SIMULATION_COHERENCE : SIMULATION_OTHER;
 }
 
-void profile_compare_simulations(struct profile *profile, const struct profile *other)
+bool profile_compare_simulations(struct profile *profile, const struct profile *other)
 {
+	bool is_alike = false;
 	struct arena arena = { 0 };
 	const char *caches = find_fact(profile, CACHES), *other_caches = find_fact(other, CACHES);
 	const char *methods =
@@ -88,5 +89,8 @@ void profile_compare_simulations(struct profile *profile, const struct profile *
 		profile_add_comment(profile, UNLIKE "their simulated caches differ");
 	else if (methods)
 		profile_add_comment(profile, PROFILE_WARNING "the simulations differ: %s", methods);
+	else
+		is_alike = true;
 	arena_free(&arena);
+	return is_alike;
 }

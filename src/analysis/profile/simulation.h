@@ -10,8 +10,8 @@ bool profile_describe_simulation(struct profile *profile, const struct counts *c
 
 bool profile_is_simulated(const struct profile *profile);
 
-/* Warns in `profile` if `other`, which it is combined with, was not simulated as it was. */
-void profile_compare_simulations(struct profile *profile, const struct profile *other);
+/* False, with a warning in `profile`, if `other` was not simulated as it was. */
+bool profile_compare_simulations(struct profile *profile, const struct profile *other);
 
 enum simulation_remark {
 	SIMULATION_OTHER,

@@ -91,9 +91,9 @@ static enum pmuinfo_status put_overview(const struct overview *overview,
 				"eviction.");
 	if (event_set_n_ranking(overview->set) > 1 && !overview->options.by_total &&
 	    !site_is_from_labels(grouping->kind))
-		report_put_line(
-			document, TONE_DIM,
-			"A wait is in the program's function that asked; --tree shows on what.");
+		report_put_line(document, TONE_DIM,
+				"A wait counts in the program's own function; --tree shows the "
+				"call that blocked.");
 	return remarks_write(document, overview->set, true, NULL, err);
 }
 

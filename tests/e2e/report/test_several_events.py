@@ -68,6 +68,20 @@ class SeveralEvents(support.TestCase):
             self.assertIn("\nthe counts are simulated in user mode\n", text)
             self.assertEqual("llc=8M" in text, args == ["--tree"])
 
+    def test_several_files_say_once_how_they_were_simulated(self):
+        for name, llc in ("old", "8M"), ("same", "8M"), ("small", "1M"):
+            self.save(STACKS, comment=[
+                "warning: the counts are simulated in user mode", "warning: 5 samples were lost",
+                f"warning: simulated with caches llc={llc}",
+                "warning: estimated-cycles: from fixed weights, for comparing versions of a program"])
+            (self.dir / "p").rename(self.dir / name)
+        for flags in [], ["--base"]:
+            text = self.pmuinfo("report", "--tree", "old", *flags, "same").stdout
+            self.assertEqual([text.count(words) for words in ("in user mode", "llc=8M", "were lost")], [1, 1, 2])
+            self.assertIn("\nestimated-cycles: from fixed weights", text)
+            self.assertIn("\nsmall: simulated with caches llc=1M",
+                          self.pmuinfo("report", "--tree", "old", *flags, "small").stdout)
+
     def test_source_takes_a_name_without_namespaces_unless_it_is_ambiguous(self):
         self.save([([(name, "/a", "a.rs", 1)], [1]) for name in ("rs::total", "a::add", "b::add")], ["x"])
         self.assertIn("rs::total", self.report("--source=total"))
@@ -100,7 +114,7 @@ class SeveralEvents(support.TestCase):
         self.save([(["spin"], [0, 600_000_000, 600_000_000]), (["sleep"], [200_000_000, 200_000_000, 0])],
                   ["off-cpu", "wall", "on-cpu"], "nanoseconds")
         self.assertEqual(self.screen()[2:4], ["75.0% 0 600 ms 600 ms spin", "25.0% 200 ms 0 200 ms sleep"])
-        self.assertIn("--tree shows on what", self.report())
+        self.assertIn("--tree shows the call that blocked", self.report())
         self.assertRegex(self.report("-e", "wall,off-cpu"), r"75.0% +600 ms +0 ")
 
     def test_a_wait_belongs_to_the_programs_function_and_running_to_the_leaf(self):
