@@ -10,14 +10,13 @@
 #include "cli/output_guard.h"
 #include "cli/outputs.h"
 #include "cli/profile_options.h"
+#include "cli/record/destination.h"
 #include "host/io/live_inputs.h"
-
-/* What record writes when it is given no name. */
-static const char *default_path = "perf.data";
-static const struct strings default_paths = { &default_path, 1 };
 
 struct pipeline {
 	const struct strings *paths;
+	const char *default_path;
+	struct strings default_paths;
 	struct inputs_options reading;
 	struct report_options options;
 	struct outputs outputs;
@@ -63,6 +62,18 @@ static enum pmuinfo_status check_rereading(const struct pipeline *pipeline,
 			 stream ?: pipeline->paths->items[0]);
 }
 
+/* What record wrote last when it was given no name. */
+static const char *find_default_path(void)
+{
+	struct stat recorded, simulated;
+
+	if (stat(DESTINATION_SIMULATED, &simulated) == 0 &&
+	    (stat(DESTINATION_RECORDED, &recorded) != 0 ||
+	     timespec_ns(simulated.st_mtim) > timespec_ns(recorded.st_mtim)))
+		return DESTINATION_SIMULATED;
+	return DESTINATION_RECORDED;
+}
+
 static enum pmuinfo_status read_options(struct pipeline *pipeline, const struct args *args,
 					struct pmuinfo_error *err)
 {
@@ -71,12 +82,16 @@ static enum pmuinfo_status read_options(struct pipeline *pipeline, const struct 
 	if (!status)
 		status = profile_options_read(&pipeline->options.selection, args, err)
 				 ?: input_options_read(&pipeline->reading, args, err);
-	pipeline->paths = args->operands.count ? &args->operands : &default_paths;
+	pipeline->paths = &args->operands;
 	if (status || args->operands.count)
 		return status ? status : check_rereading(pipeline, err);
+	pipeline->default_path = find_default_path();
+	pipeline->default_paths = (struct strings){ &pipeline->default_path, 1 };
+	pipeline->paths = &pipeline->default_paths;
 	for (size_t i = 0; !status && i < pipeline->outputs.count; i++)
-		status = output_guard_input(&pipeline->outputs.items[i], default_path, err);
-	if (status || access(default_path, F_OK) == 0)
+		status = output_guard_input(&pipeline->outputs.items[i], pipeline->default_path,
+					    err);
+	if (status || access(pipeline->default_path, F_OK) == 0)
 		return status;
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "%s needs a file to read", args->command->name);
 	if (pipeline->options.source.function)

@@ -114,8 +114,7 @@ enum pmuinfo_status shared_lines_find(struct shared_lines *lines, const struct p
 	if (!profile_find_type(profile, DATA_SHARED_TYPE, &type)) {
 		error_fill(err, PMUINFO_ERR_NOT_FOUND, 0,
 			   "the profile does not say which threads read and wrote which bytes");
-		error_hint(err, "record it with 'pmuinfo record --simulate --mem', and name "
-				"its file, simulated.pb.gz");
+		error_hint(err, "record it with 'pmuinfo record --simulate --mem'");
 		return PMUINFO_ERR_NOT_FOUND;
 	}
 	/* If the total fits, so does every sum below. */

@@ -8,8 +8,6 @@
 #include "cli/target.h"
 #include "cli/writers.h"
 
-#define DEFAULT_PATH "perf.data"
-
 enum pmuinfo_status destinations_choose(struct destinations *to, const struct args *args,
 					const struct rank *rank, struct arena *arena,
 					struct pmuinfo_error *err)
@@ -22,7 +20,7 @@ enum pmuinfo_status destinations_choose(struct destinations *to, const struct ar
 		if (!output->path && output->format != FORMAT_PERF_DATA)
 			return error_set(err, PMUINFO_ERR_INVALID, 0, "--format %s needs -o FILE",
 					 format_name(output->format));
-		output->path = output->path ?: DEFAULT_PATH;
+		output->path = output->path ?: DESTINATION_RECORDED;
 		status = target_name_output(output, rank, arena, err)
 				 ?: output_guard_command(output, &args->operands, err);
 	}

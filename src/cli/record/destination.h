@@ -5,6 +5,10 @@
 #include "cli/outputs.h"
 #include "host/process/rank.h"
 
+/* Where a recording and a simulation go when they are given no name. */
+#define DESTINATION_RECORDED "perf.data"
+#define DESTINATION_SIMULATED "simulated.pb.gz"
+
 /* All zeros may be released. It must not move. */
 struct destinations {
 	struct outputs outputs;

@@ -8,8 +8,6 @@
 #include "measure/count/simulate_choice.h"
 #include "measure/target/origin.h"
 
-#define DEFAULT_PATH "simulated.pb.gz"
-
 enum pmuinfo_status simulated_job_choose(struct simulated_job *job, const struct args *args,
 					 struct host *host,
 					 const struct symbolizer_options *symbols,
@@ -39,7 +37,7 @@ static enum pmuinfo_status choose_outputs(struct outputs *outputs, const struct 
 					  struct pmuinfo_error *err)
 {
 	if (!args_flag(args, "output") && !args_flag(args, "format")) {
-		outputs->items[0].path = DEFAULT_PATH;
+		outputs->items[0].path = DESTINATION_SIMULATED;
 		outputs->items[0].format = FORMAT_PPROF;
 	}
 	for (size_t i = 0; i < outputs->count; i++) {

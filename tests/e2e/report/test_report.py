@@ -1,6 +1,7 @@
 """pmuinfo report, on profiles."""
 
 import json
+import os
 
 import profiles
 import support
@@ -38,6 +39,16 @@ class Report(support.TestCase):
     def test_recursion_counts_once_in_a_total(self):
         self.assertEqual(self.rows(columns="name self total self_percent samples"),
                          ["compare 700 700 70 7", "sort 200 900 20 2", "main 100 1000 10 1"])
+
+    def test_with_no_file_it_reads_what_record_wrote_last(self):
+        self.assertIn("needs a file", self.error("report"))
+        for name, function, modified_s, expected in [("simulated.pb.gz", "first", 200, "first"),
+                                                     ("perf.data", "older", 100, "first"),
+                                                     ("perf.data", "newer", 300, "newer")]:
+            self.save(name, [([function], [1, 100])])
+            os.utime(self.dir / name, (modified_s, modified_s))
+            self.assertEqual({row["name"] for row in self.pmuinfo("report", "--format", "csv").csv()},
+                             {expected})
 
     def test_each_grouping(self):
         for key, rows in {
