@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-/* docs/perf.md has the full list. */
 static const struct {
 	const char *command;
 	const char *options; /* each between blanks; NULL for the command itself */

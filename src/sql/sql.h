@@ -1,6 +1,6 @@
 /*
- * Records in an SQLite database in memory, whose tables docs/sql.md describes. Its SQL can reach
- * no file, load no extension and change none of those tables; it may add views and tables.
+ * Records in an SQLite database in memory, whose tables pmuinfo-query(1) describes. Its SQL can
+ * reach no file, load no extension and change none of those tables; it may add views and tables.
  */
 #ifndef PMUINFO_SQL_SQL_H
 #define PMUINFO_SQL_SQL_H
