@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -17,6 +18,8 @@
 #define KEY_DIGITS 16
 /* A file that is not whole after this long never will be. */
 #define MAX_WRITING_S 60
+/* The recording may be bound for the same disk, and needs the room more. */
+#define MAX_PERCENT_OF_FREE_SPACE 1
 
 struct kept_file {
 	char name[sizeof(PREFIX) + KEY_DIGITS];
@@ -119,6 +122,14 @@ static bool make_room(const char *path, uint64_t needed_bytes)
 	return ok;
 }
 
+static bool disk_can_spare(const char *folder, uint64_t size_bytes)
+{
+	struct statvfs disk;
+
+	return !statvfs(folder, &disk) && size_bytes <= (uint64_t)disk.f_bavail * disk.f_frsize /
+								100 * MAX_PERCENT_OF_FREE_SPACE;
+}
+
 /* In place, so that of a thousand ranks that share a home folder, only one writes. */
 static int create(const char *path)
 {
@@ -153,7 +164,8 @@ void symbol_index_write(uint64_t key, const struct symbol_index *index)
 	for (size_t i = 0; i < index->n_parts; i++)
 		size_bytes += sizeof(uint64_t) + index->parts[i].size;
 	if (size_bytes > SYMBOL_INDEX_MAX_FILE_BYTES || !index_size_is_allowed(size_bytes) ||
-	    !name_file(key, folder, path) || !index_folder_make(folder))
+	    !name_file(key, folder, path) || !index_folder_make(folder) ||
+	    !disk_can_spare(folder, size_bytes))
 		return;
 	fd = create(path);
 	if (fd < 0)

@@ -1,7 +1,8 @@
 /*
  * The functions from _stext to _etext, kept in the index. Unlike those of modules and BPF programs,
- * they depend only on the kernel's build. The file has offsets and no addresses, so it serves every
- * boot, and does not tell where the kernel lies.
+ * they depend only on the kernel's build: KASLR moves them as one, and a live patch is a module.
+ * The file has offsets and no addresses, so it serves every boot, and does not tell where the
+ * kernel lies.
  */
 #ifndef PMUINFO_SYMBOL_KERNEL_TEXT_H
 #define PMUINFO_SYMBOL_KERNEL_TEXT_H

@@ -56,15 +56,26 @@ bool index_folder_make(const char *path)
 	return make_folder(path, MAX_NEW_FOLDERS);
 }
 
+static void *copy(int fd, size_t size)
+{
+	void *data = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (data == MAP_FAILED || read(fd, data, size) == (ssize_t)size)
+		return data;
+	munmap(data, size);
+	return MAP_FAILED;
+}
+
 static void *map(int fd, size_t size, enum index_use use)
 {
 	struct statfs system;
 
 	if (use == INDEX_IN_PARTS)
 		return mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-	/* Writable pages are copied, so no SIGBUS comes if another client removes the file. */
+	/* On NFS, a mapping would raise SIGBUS once another client has removed the file. */
 	if (fstatfs(fd, &system) || system.f_type == NFS_SUPER_MAGIC)
-		return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+		return copy(fd, size);
 	return mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
 }
 

@@ -66,6 +66,18 @@ class SymbolIndex(recordings.TestCase):
             self.build(name)
             self.assertEqual(self.leaf(self.index)[0][0], name)
 
+    def test_a_small_disk_is_left_to_the_result(self):
+        support.need(support.can_mount_tracefs(), "needs the right to mount in a private namespace")
+        self.build("inner")
+        script = """mount -t tmpfs -o size=$1 none index && shift && "$@" && ls index"""
+        self.index.mkdir()
+        for size, n_kept in ("1m", 0), ("1g", 1):
+            result = self.command("unshare", "--mount", "sh", "-c", script, "sh", size,
+                                  support.PMUINFO, "record", *AT_EACH_MARK, "--call-graph", "none",
+                                  "-o", "index/a.pb.gz", "./a.out",
+                                  env={"PMUINFO_INDEX": self.index})
+            self.assertEqual(result.stdout.count("symbols-"), n_kept)
+
     def test_the_kernels_names_are_the_same_and_none_of_its_addresses_is_kept(self):
         support.need_root()
         with open("/proc/kallsyms") as symbols:
