@@ -130,7 +130,7 @@ enum pmuinfo_status remote_recorder_conclude(struct remote_recorder *recorder,
 	/* The agent, which knows its buffers, has warned of losses. */
 	shown = recorder->summary;
 	shown.n_lost = shown.n_throttled = 0;
-	summary_warn(&shown, &recorder->sample->sampling, NULL, job->options.notifier);
+	summary_warn(&shown, &recorder->sample->sampling, job->options.notifier);
 	return status;
 }
 

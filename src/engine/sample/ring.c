@@ -66,13 +66,13 @@ bool ring_next(struct ring *ring, struct ring_scratch *scratch, struct perf_reco
 
 uint64_t ring_release(struct ring *ring)
 {
-	uint64_t used;
+	uint64_t former_tail, used;
 
 	if (!ring->control)
 		return UINT64_MAX;
-	used = __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) -
-	       ring->control->data_tail;
+	/* The head is read last, or the ring could fill unseen between the two steps. */
+	former_tail = __atomic_exchange_n(&ring->control->data_tail, ring->tail, __ATOMIC_SEQ_CST);
+	used = __atomic_load_n(&ring->control->data_head, __ATOMIC_SEQ_CST) - former_tail;
 	ring->was_full |= used + PERF_RECORD_MAX_BYTES > ring->data_bytes;
-	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 	return sub_saturating(ring->data_bytes, used);
 }

@@ -187,11 +187,17 @@ static uint64_t cpu_time_ns(const struct recorder *recorder)
 	return outcome->user_ns + outcome->system_ns;
 }
 
+/* Samples are dropped for other reasons too, but forks and mappings only for want of room. */
+static bool may_have_lost_tasks(const struct recorder *recorder)
+{
+	return recorder->summary.n_lost && recorder->summary.filled_a_ring;
+}
+
 /* A CPU's events see every task. A lost mapping would make an ordinary exec look hidden. */
 static uint64_t count_hidden(const struct recorder *recorder)
 {
 	return target_follows_tasks(&recorder->options.sample->choice.target) &&
-			       !recorder->summary.n_lost
+			       !may_have_lost_tasks(recorder)
 		       ? recorder->tasks.n_hidden
 		       : 0;
 }
@@ -219,7 +225,7 @@ static enum pmuinfo_status send_lost_forks(struct recorder *recorder, struct pmu
 		.is_caveat = true,
 	};
 
-	return recorder->tasks.drops_others && recorder->summary.n_lost
+	return recorder->tasks.drops_others && may_have_lost_tasks(recorder)
 		       ? record_put(recorder->symbolizer, &caveat, err)
 		       : PMUINFO_OK;
 }
@@ -286,6 +292,8 @@ enum pmuinfo_status recorder_conclude(struct recorder *recorder, struct pmuinfo_
 {
 	enum pmuinfo_status status = worker_finish(recorder->worker, recorder->events.engine, err);
 
+	recorder->summary.ring_bytes = sampling_ring_bytes(recorder->events.engine);
+	recorder->summary.filled_a_ring = sampling_filled_a_ring(recorder->events.engine);
 	if (!status)
 		status = send_ending(recorder, err);
 	return status ? status : record_sink_finish(recorder->symbolizer, err);
@@ -295,13 +303,13 @@ void recorder_warn(const struct recorder *recorder)
 {
 	const struct sample_options *options = recorder->options.sample;
 	struct notifier *notifier = recorder->options.notifier;
-	size_t ring_bytes = sampling_ring_bytes(recorder->events.engine);
+	size_t ring_bytes = recorder->summary.ring_bytes;
 
 	if (options->ring_size && ring_bytes < options->sampling.ring_bytes)
 		notice_emit(notifier, NOTICE_WARNING,
 			    "each buffer had only %s, as 'ulimit -l' allows no more",
 			    number_size((double)ring_bytes).text);
-	summary_warn(&recorder->summary, &options->sampling, recorder->events.engine, notifier);
+	summary_warn(&recorder->summary, &options->sampling, notifier);
 	if (recorder->missed_short_tasks && options->by == SAMPLE_BY_DEFAULT)
 		notice_emit(
 			notifier, NOTICE_INFO,

@@ -110,8 +110,9 @@ static void add_slower_rate(struct buffer *hint, const struct summary *summary)
 
 /* A larger buffer helps through a burst, but not when samples keep coming faster than they go. */
 static void add_larger_buffer(struct buffer *hint, const struct summary *summary,
-			      const struct sampling *sampling, size_t ring_bytes)
+			      const struct sampling *sampling)
 {
+	size_t ring_bytes = summary->ring_bytes;
 	uint64_t lost_bytes = mul_div(summary->n_lost, sample_typical_bytes(sampling), 1);
 
 	if (ring_bytes < sampling->ring_bytes)
@@ -123,9 +124,9 @@ static void add_larger_buffer(struct buffer *hint, const struct summary *summary
 }
 
 static void warn_of_losses(const struct summary *summary, const struct sampling *sampling,
-			   const struct engine *engine, struct notifier *notifier)
+			   struct notifier *notifier)
 {
-	bool was_full = sampling_filled_a_ring(engine);
+	bool was_full = summary->filled_a_ring;
 	struct pmuinfo_error warning = { 0 };
 	struct buffer hint = { 0 };
 
@@ -134,7 +135,7 @@ static void warn_of_losses(const struct summary *summary, const struct sampling 
 		   percent(summary->n_lost, summary->n_lost + summary->n_samples),
 		   was_full ? "they came faster than they could be read"
 			    : "the kernel dropped them, though no buffer was full");
-	if (sampling->call_graph == CALL_GRAPH_DWARF)
+	if (was_full && sampling->call_graph == CALL_GRAPH_DWARF)
 		buffer_printf(&hint, "each copies %s of stack, so copy less (%s), or ",
 			      number_size(sampling->stack_bytes).text,
 			      sampling->stack_bytes > 4 * KIB
@@ -144,21 +145,21 @@ static void warn_of_losses(const struct summary *summary, const struct sampling 
 	add_slower_rate(&hint, summary);
 	buffer_add_char(&hint, ')');
 	if (was_full)
-		add_larger_buffer(&hint, summary, sampling, sampling_ring_bytes(engine));
+		add_larger_buffer(&hint, summary, sampling);
 	error_hint(&warning, "%s", buffer_text(&hint));
 	notice_emit_error(notifier, NOTICE_WARNING, &warning);
 	buffer_free(&hint);
 }
 
 void summary_warn(const struct summary *summary, const struct sampling *sampling,
-		  const struct engine *engine, struct notifier *notifier)
+		  struct notifier *notifier)
 {
 	double cut_percent = percent(summary->n_cut, summary->n_samples);
 
 	array_for_each(notice, &summary->notices)
 		notice_emit(notifier, NOTICE_WARNING, "%s", *notice);
 	if (summary->n_lost && summary->events.count)
-		warn_of_losses(summary, sampling, engine, notifier);
+		warn_of_losses(summary, sampling, notifier);
 	if (summary->n_throttled)
 		notice_emit(notifier, NOTICE_WARNING,
 			    "the kernel throttled sampling %s times, so busy periods are "

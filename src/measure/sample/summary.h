@@ -24,6 +24,8 @@ struct summary {
 	uint64_t n_lost;
 	uint64_t n_throttled;
 	uint64_t duration_ns;
+	size_t ring_bytes; /* the recorder sets these two at the end */
+	bool filled_a_ring;
 	struct strings notices;
 	struct arena arena;
 };
@@ -33,7 +35,7 @@ void summary_release(struct summary *summary);
 
 /* What the result lacks, and what to do about it. */
 void summary_warn(const struct summary *summary, const struct sampling *sampling,
-		  const struct engine *engine, struct notifier *notifier);
+		  struct notifier *notifier);
 
 /* One line with the numbers of samples, losses and throttles. */
 void summary_tell(const struct summary *summary, struct notifier *notifier);
