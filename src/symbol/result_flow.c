@@ -2,19 +2,16 @@
 
 #include <string.h>
 
-#define REX_B 1
-#define REX_X 2
-#define REX_R 4
-#define REX_W 8
+#include "base/x86_prefixes.h"
+
 #define TWO_BYTES 0x100 /* an opcode that follows 0x0f */
 #define NO_BASE (RESULT_FLOW_ABSOLUTE + 1)
 #define RCX_AND_RDI (BIT(2) | BIT(5))
 #define CALLEE_SAVED (BIT(3) | BIT(6) | 0xf000)
 
 struct instruction {
+	struct x86_prefixes prefixes;
 	unsigned int opcode;
-	unsigned int rex;
-	bool is_16_bit;
 	unsigned int reg;
 	bool in_memory;
 	unsigned int rm; /* the other register, or in memory the base */
@@ -30,14 +27,12 @@ static unsigned int dwarf_register(unsigned int low_bits, bool is_extended)
 
 static void read_opcode(struct cursor *code, struct instruction *out)
 {
-	unsigned int byte = cursor_u8(code);
+	struct cursor ahead = *code;
+	unsigned int max_bytes = (unsigned int)MIN(cursor_left(code), X86_MAX_PREFIXES), byte;
 
-	for (; byte == 0x66 || byte == 0xf2 || byte == 0xf3; byte = cursor_u8(code))
-		out->is_16_bit |= byte == 0x66;
-	if ((byte & 0xf0) == 0x40) {
-		out->rex = byte;
-		byte = cursor_u8(code);
-	}
+	out->prefixes = x86_prefixes_read(cursor_take(&ahead, max_bytes), max_bytes);
+	cursor_take(code, out->prefixes.size_bytes);
+	byte = cursor_u8(code);
 	out->opcode = byte == 0x0f ? TWO_BYTES | cursor_u8(code) : byte;
 }
 
@@ -46,14 +41,14 @@ static void read_operands(struct cursor *code, struct instruction *out)
 	unsigned int byte = cursor_u8(code), mode = byte >> 6, base = byte & 7;
 	bool has_sib = mode != 3 && base == 4, has_index = false;
 
-	out->reg = dwarf_register(byte >> 3, out->rex & REX_R);
+	out->reg = dwarf_register(byte >> 3, out->prefixes.rex & X86_REX_R);
 	out->in_memory = mode != 3;
 	if (has_sib) {
 		byte = cursor_u8(code);
 		base = byte & 7;
-		has_index = (byte >> 3 & 7) != 4 || out->rex & REX_X;
+		has_index = (byte >> 3 & 7) != 4 || out->prefixes.rex & X86_REX_X;
 	}
-	out->rm = has_index ? NO_BASE : dwarf_register(base, out->rex & REX_B);
+	out->rm = has_index ? NO_BASE : dwarf_register(base, out->prefixes.rex & X86_REX_B);
 	if (mode == 0 && base == 5)
 		out->rm = has_sib ? NO_BASE : RESULT_FLOW_ABSOLUTE;
 	if (mode == 1)
@@ -75,8 +70,8 @@ static bool is_one_of(unsigned int opcode, const char *opcodes)
 /* Those with a ModRM byte. */
 static bool apply_operands(struct result_flow *flow, struct instruction *at)
 {
-	size_t word_bytes = at->is_16_bit ? 2 : 4;
-	bool is_wide = at->rex & REX_W, reloads;
+	size_t word_bytes = at->prefixes.is_16_bit ? 2 : 4;
+	bool is_wide = at->prefixes.rex & X86_REX_W, reloads;
 
 	read_operands(&flow->code, at);
 	reloads = at->opcode == 0x8b && at->in_memory && flow->stored && at->rm == flow->base &&
@@ -117,9 +112,9 @@ static bool apply(struct result_flow *flow, struct instruction *at)
 		flow->registers &= CALLEE_SAVED;
 		/* After a check of the result, a call may be one that never returns. */
 		return !flow->has_branched;
-	} else if ((at->opcode & ~7U) == 0xb8 && !at->is_16_bit) { /* mov of a constant */
-		cursor_take(&flow->code, at->rex & REX_W ? 8 : 4);
-		assign(flow, dwarf_register(at->opcode, at->rex & REX_B), false);
+	} else if ((at->opcode & ~7U) == 0xb8 && !at->prefixes.is_16_bit) { /* mov of a constant */
+		cursor_take(&flow->code, at->prefixes.rex & X86_REX_W ? 8 : 4);
+		assign(flow, dwarf_register(at->opcode, at->prefixes.rex & X86_REX_B), false);
 	} else if (at->opcode == 0xab) { /* rep stos */
 		flow->registers &= ~RCX_AND_RDI;
 	} else {
@@ -136,8 +131,9 @@ bool result_flow_step(struct result_flow *flow)
 	bool known;
 
 	read_opcode(&flow->code, &at);
-	/* Unoptimised, clang stores the result, jumps to the next instruction and loads it again.
-	 */
+	if (at.prefixes.has_others)
+		return false;
+	/* At -O0, clang stores the result, jumps to the next instruction and loads it again. */
 	if (at.opcode == 0xe9 || at.opcode == 0xeb) {
 		known = !(at.opcode == 0xe9 ? cursor_u32(&flow->code) : cursor_u8(&flow->code));
 		flow->address += flow->code.offset - start;
