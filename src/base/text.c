@@ -102,6 +102,14 @@ bool text_starts_with_control(const char *text)
 	return is_control(utf8_code(text));
 }
 
+bool text_is_plain_ascii(const char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~')
+			return false;
+	return true;
+}
+
 size_t text_printable_length(const char *text)
 {
 	const char *at = text;
@@ -181,4 +189,14 @@ void text_add_command(struct buffer *buffer, const char *const *argv)
 			buffer_add_char(buffer, ' ');
 		text_add_shell_word(buffer, argv[i]);
 	}
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void text_sort(struct strings *texts)
+{
+	array_sort(texts, compare_texts);
 }

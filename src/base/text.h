@@ -72,6 +72,9 @@ char *text_trim(char *text);
 bool text_split(const char *text, const char *separators, struct arena *arena,
 		struct strings *parts);
 
+/* In the order of strcmp(). */
+void text_sort(struct strings *texts);
+
 /* How a byte is spelled where it cannot stand. Different names stay different. */
 #define TEXT_BYTE_FORMAT "\\x%02x"
 
@@ -80,6 +83,9 @@ bool text_split(const char *text, const char *separators, struct arena *arena,
  * separators, and the characters that change the direction of what follows.
  */
 bool text_starts_with_control(const char *text);
+
+/* Whether it is all ASCII, without control characters. */
+bool text_is_plain_ascii(const char *text);
 
 /* The number of bytes before the first control character or ill-formed byte. */
 size_t text_printable_length(const char *text);

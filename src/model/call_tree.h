@@ -32,8 +32,7 @@ struct call_tree_options {
 	size_t n_types;
 	enum call_order order;
 	bool inverted;	   /* leaves next to the root, with their callers as children */
-	bool splits_waits; /* each type has a second column, after all the first, of only its waits
-			    */
+	bool splits_waits; /* the columns come a second time, with only the waits */
 };
 
 struct call_tree {

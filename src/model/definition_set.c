@@ -1,5 +1,7 @@
 #include "model/definition_set.h"
 
+#include <string.h>
+
 void def_list_free(struct def_list *list)
 {
 	array_free(&list->events);
@@ -13,4 +15,14 @@ void def_set_free(struct def_set *set)
 	array_free(&set->models);
 	array_free(&set->new_models);
 	arena_free(&set->arena);
+}
+
+static int compare_models(const void *a, const void *b)
+{
+	return strcmp(((const struct model_defs *)a)->model, ((const struct model_defs *)b)->model);
+}
+
+void def_set_sort(struct def_set *set)
+{
+	array_sort(&set->models, compare_models);
 }

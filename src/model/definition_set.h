@@ -28,4 +28,7 @@ struct def_set {
 void def_list_free(struct def_list *list);
 void def_set_free(struct def_set *set);
 
+/* Its models, by name. */
+void def_set_sort(struct def_set *set);
+
 #endif

@@ -25,8 +25,6 @@ static const char *const own_functions[] = {
 	NULL,
 };
 
-static const char *const allocator_wrappers[] = { "*::allocate", "*strdup", "*strndup", NULL };
-
 /* An inlined function may have no more than its bare name. */
 static const char *const library_files[] = {
 	"/usr/include/*", "/usr/lib*", "*/include/c++/*", "*/include/*/c++/*", "/rustc/*",
@@ -65,10 +63,4 @@ bool library_code_has(const char *module, const char *function, const char *file
 	return library_code_has_module(module) || library_code_matches(file, library_files) ||
 	       (library_code_matches(function, library_functions) &&
 		!library_code_matches(function, own_functions));
-}
-
-bool library_code_has_function(const char *function, const char *file)
-{
-	return library_code_has(NULL, function, file) ||
-	       library_code_matches(function, allocator_wrappers);
 }

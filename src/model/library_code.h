@@ -8,9 +8,6 @@
 bool library_code_has(const char *module, const char *function, const char *file);
 bool library_code_has_module(const char *name);
 
-/* For naming a heap block, where a wrapper of the allocator counts too, whoever wrote it. */
-bool library_code_has_function(const char *function, const char *file);
-
 /* Whether the text, which may be NULL, matches one of the patterns. They end with NULL. */
 bool library_code_matches(const char *text, const char *const *patterns);
 

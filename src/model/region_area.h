@@ -55,6 +55,11 @@ struct region_area {
 	struct region_event events[];
 };
 
+static inline uint64_t region_area_offset(const struct region_area *area, const void *block)
+{
+	return (uint64_t)((const char *)block - (const char *)area);
+}
+
 enum region_block_kind {
 	REGION_BLOCK_UNWRITTEN,
 	REGION_BLOCK_THREAD,

@@ -78,21 +78,13 @@ static const char *text_or_mark(const struct buffer *text)
 	return text->failed ? "[out of memory]" : buffer_text(text);
 }
 
-static bool is_plain_ascii(const char *text)
-{
-	for (; *text; text++)
-		if (*text < ' ' || *text > '~')
-			return false;
-	return true;
-}
-
 /* Leaves out the last `n_omitted` bytes, which are ASCII. */
 static void put_printable(const struct terminal *terminal, enum tone tone, const char *text,
 			  size_t n_omitted)
 {
 	struct buffer printable = { 0 };
 
-	if (!is_plain_ascii(text)) {
+	if (!text_is_plain_ascii(text)) {
 		text_add_printable(&printable, text);
 		text = text_or_mark(&printable);
 	}

@@ -22,18 +22,10 @@ struct transfer {
 	char cause[CURL_ERROR_SIZE];
 };
 
-static bool is_one_line(const char *text)
-{
-	for (; *text; text++)
-		if (*text < ' ' || *text > '~')
-			return false;
-	return true;
-}
-
 static void keep_validator(struct download_result *result, const char *header, char *value)
 {
 	value = text_trim(value);
-	if (*value && is_one_line(value) &&
+	if (*value && text_is_plain_ascii(value) &&
 	    strlen(header) + strlen(value) < sizeof(result->validator))
 		stpcpy(stpcpy(result->validator, header), value);
 }
@@ -184,7 +176,7 @@ enum pmuinfo_status download(const struct download *request, struct download_res
 	transfer.curl = status ? NULL : curl_calls.curl_easy_init();
 	if (!transfer.curl)
 		return status ?: error_no_memory(err);
-	if (text_after(validator, "If-") && is_one_line(validator))
+	if (text_after(validator, "If-") && text_is_plain_ascii(validator))
 		headers = curl_calls.curl_slist_append(NULL, validator);
 	notice_emit(request->notifier, NOTICE_PROGRESS, "asking for %s", request->url);
 	status = judge(&transfer, perform(&transfer, headers), err);

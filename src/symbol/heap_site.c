@@ -15,6 +15,9 @@ static const char *const allocators[] = {
 	"*__rust_*alloc*", "*__rdl_*alloc*", NULL,
 };
 
+/* No block is named after these either, whoever wrote them. */
+static const char *const allocator_wrappers[] = { "*::allocate", "*strdup", "*strndup", NULL };
+
 static const char *outermost_function(const struct frame *frame)
 {
 	return frame->n_lines ? frame->lines[frame->n_lines - 1].function : NULL;
@@ -33,7 +36,8 @@ bool heap_frame_is_single_new(const struct frame *frame)
 static bool is_library_line(const struct frame_line *line)
 {
 	return library_code_matches(line->function, allocators) ||
-	       library_code_has_function(line->function, line->file);
+	       library_code_matches(line->function, allocator_wrappers) ||
+	       library_code_has(NULL, line->function, line->file);
 }
 
 /* `line` is NULL for a frame with no symbol. */

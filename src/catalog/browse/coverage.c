@@ -63,11 +63,6 @@ static bool count_family(const struct family *family, struct model_coverage *out
 	return true;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 enum pmuinfo_status coverage_of_model(struct catalog *catalog, const struct cpu_model *model,
 				      struct model_coverage *out, struct pmuinfo_error *err)
 {
@@ -90,7 +85,7 @@ enum pmuinfo_status coverage_of_model(struct catalog *catalog, const struct cpu_
 	}
 	if (platform->lone_pmu)
 		out->coverage = COVERAGE_LIBPFM;
-	array_sort(&sources, compare_names);
+	text_sort(&sources);
 	array_for_each(source, &sources)
 		out->sources = text_or_empty(arena_printf(&catalog->arena, "%s%s%s", out->sources,
 							  *out->sources ? " " : "", *source));

@@ -27,11 +27,6 @@ static int by_age(const void *a, const void *b)
 	return strcmp(first->name, second->name);
 }
 
-static int by_model(const void *a, const void *b)
-{
-	return strcmp(((const struct model_defs *)a)->model, ((const struct model_defs *)b)->model);
-}
-
 static bool find_folders(struct db_index *index, struct found_folders *found)
 {
 	struct strings names = { 0 };
@@ -104,7 +99,7 @@ static bool describe(struct db_index *index, const char *folder, struct db_impor
 	is_read = read_tables(folder, DB_TABLE_EVENTS, &set) &&
 		  read_tables(folder, DB_TABLE_METRICS, &set);
 	if (is_read)
-		array_sort(&set.models, by_model);
+		def_set_sort(&set);
 	is_read = is_read && db_import_summarise(import, &set, &index->arena) &&
 		  !db_import_check(index, import, NULL);
 	def_set_free(&set);

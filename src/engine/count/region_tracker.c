@@ -56,11 +56,6 @@ struct region_tracker {
 	size_t n_unrecorded; /* open regions inside those, past some limit */
 };
 
-static uint64_t offset_of(const struct region_tracker *tracker, const void *block)
-{
-	return (uint64_t)((const char *)block - (const char *)tracker->area);
-}
-
 static void publish(struct region_block *block, enum region_block_kind kind)
 {
 	atomic_thread_fence(memory_order_release);
@@ -278,9 +273,10 @@ static uint32_t add_path(struct region_tracker *tracker, const struct key *key, 
 	if (!node || !make_room(tracker) || !array_reserve(&tracker->paths, 1) ||
 	    intern_add(&tracker->keys, key, key_size) == INTERN_NONE)
 		return NO_PATH;
-	node->thread = offset_of(tracker, tracker->thread);
+	node->thread = region_area_offset(tracker->area, tracker->thread);
 	if (key->parent != NO_PATH)
-		node->parent = offset_of(tracker, tracker->paths.items[key->parent].node);
+		node->parent =
+			region_area_offset(tracker->area, tracker->paths.items[key->parent].node);
 	memcpy(node->name, key->name, key_size - offsetof(struct key, name));
 	publish(&node->block, REGION_BLOCK_NODE);
 	tracker->paths.items[tracker->paths.count] = (struct path){ node, NO_PATH };
@@ -376,7 +372,8 @@ static void keep_span(struct region_tracker *tracker, const struct region_node *
 		return;
 	}
 	tracker->spans->spans[tracker->spans->count] =
-		(struct region_span){ offset_of(tracker, node), begin_ns, tracker->now_ns };
+		(struct region_span){ region_area_offset(tracker->area, node), begin_ns,
+				      tracker->now_ns };
 	atomic_signal_fence(memory_order_release);
 	tracker->spans->count++;
 }

@@ -12,11 +12,6 @@ struct filler {
 	uint64_t *node_offsets;
 };
 
-static uint64_t offset_of(const struct filler *filler, const void *block)
-{
-	return (uint64_t)((const char *)block - (const char *)filler->area);
-}
-
 static bool add_thread(struct filler *filler, size_t index)
 {
 	const struct simulated_task *task = &filler->results->threads.items[index];
@@ -30,7 +25,7 @@ static bool add_thread(struct filler *filler, size_t index)
 	thread->pid = task->pid;
 	thread->tid = task->tid;
 	memcpy(thread->comm, task->name, sizeof(thread->comm));
-	filler->thread_offsets[index] = offset_of(filler, thread);
+	filler->thread_offsets[index] = region_area_offset(filler->area, thread);
 	return true;
 }
 
@@ -64,7 +59,7 @@ static bool add_node(struct filler *filler, size_t index)
 			{ simulated_event_value(&event, &region->self), 1, 1 },
 		};
 	}
-	filler->node_offsets[index] = offset_of(filler, node);
+	filler->node_offsets[index] = region_area_offset(filler->area, node);
 	return true;
 }
 
