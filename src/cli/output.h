@@ -3,18 +3,9 @@
 #define PMUINFO_CLI_OUTPUT_H
 
 #include "cli/args.h"
+#include "host/io/audience.h"
 #include "host/io/outfile.h"
 #include "report/writer.h"
-
-/* Who may read all that a result is made from. */
-struct audience {
-	enum {
-		AUDIENCE_ALL,
-		AUDIENCE_GROUP,
-		AUDIENCE_OWNER
-	} kind;
-	gid_t group;
-};
 
 /* All zeros may be released. */
 struct output {

@@ -15,10 +15,7 @@ enum pmuinfo_status output_guard_input(struct output *output, const char *path,
 enum pmuinfo_status output_guard_inputs(struct output *output, const struct args *args,
 					struct pmuinfo_error *err);
 
-/*
- * Fails if the result would replace a program or a file that these words name, as in "./prog",
- * "--input=file" or "sort <file", or our standard input, which a command may be given.
- */
+/* Fails if the result would replace a file that these words name, or our standard input. */
 enum pmuinfo_status output_guard_command(const struct output *output, const struct strings *words,
 					 struct pmuinfo_error *err);
 

@@ -72,3 +72,8 @@ bool place_is_same(const char *a, const char *b)
 	return text_equal(a + place_folder_length(a), b + place_folder_length(b)) &&
 	       stat(folder_of(a, folder), &info) == 0 && is_file(folder_of(b, folder), &info);
 }
+
+bool place_is_file(const char *path, const struct stat *file)
+{
+	return S_ISREG(file->st_mode) && is_file(path, file);
+}

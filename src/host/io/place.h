@@ -2,7 +2,7 @@
 #ifndef PMUINFO_HOST_IO_PLACE_H
 #define PMUINFO_HOST_IO_PLACE_H
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
 
@@ -20,5 +20,8 @@ void place_sync_folder(const char *path);
 
 /* Whether both name one regular file, or would if it were created. */
 bool place_is_same(const char *a, const char *b);
+
+/* Whether the path leads to that file, and it is a regular one. */
+bool place_is_file(const char *path, const struct stat *file);
 
 #endif
