@@ -14,7 +14,7 @@ enum pmuinfo_status tracer_find(struct buffer *path, struct pmuinfo_error *err)
 			     : PMUINFO_OK;
 	error_fill(err, PMUINFO_ERR_UNSUPPORTED, 0,
 		   "this pmuinfo was built without Valgrind's libraries, so it has no simulator");
-	error_hint(err, "on x86-64 or arm64, install them (valgrind on Debian, valgrind-devel on "
-			"Fedora), then configure and build pmuinfo again");
+	error_hint(err, "on x86-64 or arm64, install them (valgrind on Debian, "
+			"valgrind-tools-devel on Fedora), then configure and build pmuinfo again");
 	return PMUINFO_ERR_UNSUPPORTED;
 }
