@@ -8,8 +8,7 @@
 
 /* The more telling come first. Other lines are warnings, after which Valgrind carries on. */
 static const char *const signs[] = {
-	"VG_N_SEGMENTS is too low",
-	"Valgrind's memory management: out of memory",
+	"out of memory",
 	"Unsupported clone() flags",
 	"EXEC FAILED",
 	"Assertion",
@@ -24,6 +23,10 @@ bool complaint_find(const char *log, char *out, size_t out_size)
 	if (strstr(log, "Max number of threads")) {
 		snprintf(out, out_size, "it had more than %s threads at a time",
 			 number_grouped(TRACEE_MAX_THREADS).text);
+		return true;
+	}
+	if (strstr(log, "VG_N_SEGMENTS is too low")) {
+		snprintf(out, out_size, "it had too many mappings of memory");
 		return true;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {

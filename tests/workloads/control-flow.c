@@ -295,6 +295,17 @@ FRAME void fault(void)
 		exit(1);
 }
 
+/* 60,000: fewer than Linux allows, and more than Valgrind does. */
+static void mappings(void)
+{
+	const size_t n_pairs = 30000, page = (size_t)getpagesize();
+	char *memory =
+		mmap(NULL, 2 * n_pairs * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (size_t i = 0; i < n_pairs; i++)
+		mprotect(memory + 2 * i * page, page, PROT_READ);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -308,6 +319,7 @@ int main(int argc, char **argv)
 		{ "stacks", stacks },
 		{ "regions", regions },
 		{ "new-code", new_code },
+		{ "mappings", mappings },
 		{ "fault", fault },
 		{ "short-threads", short_threads },
 		{ "thread-rounds", thread_rounds },

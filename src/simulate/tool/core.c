@@ -264,6 +264,23 @@ WRAP(ULong, vgPlain_di_notify_mmap, void)
 	return 0;
 }
 
+/* The core says this only on standard error, where pmuinfo does not see why the process ended. */
+WRAP(void, vgModuleLocal_am_barf_toolow, const HChar *limit)
+{
+	VG_(printf)("%s is too low\n", limit);
+	VG_(exit)(1);
+}
+
+/* Out of memory, the core first lists its state, and early in a process it crashes doing so. */
+WRAP(void, vgPlain_am_show_nsegments, Int level, const HChar *reason)
+{
+	if (VG_(strcmp)(reason, "out_of_memory") == 0) {
+		VG_(printf)("out of memory\n");
+		VG_(exit)(1);
+	}
+	__real_vgPlain_am_show_nsegments(level, reason);
+}
+
 /* VEX checks its own work several times for each block. */
 WRAP(void, sanityCheckIRSB, void)
 {

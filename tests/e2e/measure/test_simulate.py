@@ -462,6 +462,21 @@ class Processes(SimulationTest):
         self.assertEqual(counts.row("instructions")["status"], "partial")
         self.assertIn("more than 4,096 threads", counts.row("instructions")["note"])
 
+    def test_too_many_mappings_are_named_as_the_cause(self):
+        counts = self.simulate("instructions", FLOW, "mappings", status=1)
+        self.assertEqual(counts.row("instructions")["status"], "partial")
+        self.assertIn("too many mappings", counts.row("instructions")["note"])
+
+    def test_running_out_of_memory_is_not_taken_for_a_crash_of_the_command(self):
+        def run(mib):
+            return self.pmuinfo("stat", "--simulate", "-e", "instructions", "--", "sh", "-c",
+                                f'ulimit -v {mib * 1024}; exec "$0"', STATIC_WORK, status=None)
+
+        failures = [result.stderr for mib in range(40, 120, 10) if (result := run(mib)).status]
+        self.assertIn("ended by Valgrind: out of memory", "".join(failures))
+        for said in failures:
+            self.assertIn("partial", said)
+
     def test_a_process_that_is_killed_keeps_its_counts(self):
         for events in "instructions", "instructions,l1d-misses":
             counts = self.simulate(events, FLOW, "killed", flags=["--wait-children"],
