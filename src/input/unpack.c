@@ -132,7 +132,7 @@ static enum pmuinfo_status archive_failure(struct unpacker *unpacker)
 	if (unpacker->input_status)
 		return unpacker->input_status;
 	return error_set(unpacker->err, PMUINFO_ERR_FORMAT, 0,
-			 "%s is no whole tar or zip archive: %s", unpacker->options->name,
+			 "cannot unpack %s as a tar or zip archive: %s", unpacker->options->name,
 			 call.archive_error_string(unpacker->archive) ?: "it is cut off");
 }
 

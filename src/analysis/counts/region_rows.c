@@ -303,10 +303,12 @@ static void notice_losses(const struct sender *sender, struct arena *arena, stru
 		       " kept");
 	if (area->n_dropped)
 		notice(arena, notices,
-		       "%" PRIu64
-		       " calls are counted as part of the region around them: they had no "
-		       "name, a name over %d bytes, a depth over %d, or no memory",
-		       (uint64_t)area->n_dropped, REGION_MAX_NAME_BYTES, REGION_MAX_DEPTH);
+		       "%" PRIu64 " %s: the name was empty or over %d bytes, the depth was over "
+		       "%d, or there were too many regions",
+		       (uint64_t)area->n_dropped,
+		       area->n_dropped == 1 ? "call is counted as part of the region around it"
+					    : "calls are counted as part of the region around them",
+		       REGION_MAX_NAME_BYTES, REGION_MAX_DEPTH);
 	if (area->n_dropped_spans)
 		notice(arena, notices,
 		       "%" PRIu64 " calls are counted, but there was no room for their times",
