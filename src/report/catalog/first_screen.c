@@ -1,4 +1,5 @@
 /* A bare "list" on a machine whose hardware counters cannot be used: one screen, remedies first. */
+#include "base/intern.h"
 #include "base/text.h"
 #include "report/catalog/views.h"
 #include "simulate/events.h"
@@ -18,17 +19,14 @@ struct screen {
 	const char *title; /* until the first row under it is printed */
 	enum tone title_tone;
 	size_t n_rows;
-	struct strings names;	/* for the next row */
+	struct intern names;	/* for the next row */
 	struct strings refused; /* software events that cannot be counted */
 	struct arena arena;
 };
 
 static void add_name(struct screen *screen, const char *name)
 {
-	array_for_each(known, &screen->names)
-		if (text_equal(*known, name))
-			return;
-	screen->arena.failed |= !name || !array_append(&screen->names, name);
+	screen->arena.failed |= !name || !intern_keep(&screen->names, name);
 }
 
 static size_t room_of(const struct screen *screen)
@@ -54,12 +52,13 @@ static void print_row(struct screen *screen, const char *label, enum tone tone, 
 /* As many of the names as fit, and the number of the others. */
 static void print_names(struct screen *screen, const char *label, size_t max_lines)
 {
-	const size_t count = screen->names.count, room = room_of(screen);
+	const size_t count = screen->names.keys.count, room = room_of(screen);
 	size_t n_lines = 1, used = 0, shown;
 	struct buffer text = { 0 };
 
 	for (shown = 0; shown < count; shown++) {
-		size_t width = terminal_width_of(screen->names.items[shown]) + strlen(",");
+		const char *name = intern_text(&screen->names, (uint32_t)shown);
+		size_t width = terminal_width_of(name) + strlen(",");
 		size_t reserve = shown + 1 < count ? strlen(" and 9999 more") : 0;
 
 		if (used && used + width > room) {
@@ -70,14 +69,14 @@ static void print_names(struct screen *screen, const char *label, size_t max_lin
 		    (n_lines > max_lines || used + width + reserve > room))
 			break;
 		buffer_separate(&text, ", ");
-		buffer_add_text(&text, screen->names.items[shown]);
+		buffer_add_text(&text, name);
 		used += width + strlen(" ");
 	}
 	if (shown < count)
 		buffer_printf(&text, " and %zu more", count - shown);
 	if (count)
 		print_row(screen, label, TONE_PLAIN, buffer_text(&text));
-	screen->names.count = 0;
+	intern_free(&screen->names);
 	screen->arena.failed |= text.failed;
 	buffer_free(&text);
 }
@@ -212,7 +211,7 @@ enum pmuinfo_status view_first_screen(const struct lookup *lookup,
 	if (!status && screen.arena.failed)
 		status = error_no_memory(err);
 	*n_found = screen.n_rows;
-	array_free(&screen.names);
+	intern_free(&screen.names);
 	array_free(&screen.refused);
 	arena_free(&screen.arena);
 	return status;
