@@ -60,4 +60,11 @@ static inline void offsets_add(struct offsets *offsets, uint64_t offset)
 		offsets_set_stride(offsets, common_divisor(offsets->stride, distance));
 }
 
+static inline void offsets_merge(struct offsets *offsets, const struct offsets *more)
+{
+	offsets_add(offsets, more->least);
+	offsets_add(offsets, more->least + more->stride);
+	offsets_add(offsets, more->greatest);
+}
+
 #endif

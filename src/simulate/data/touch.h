@@ -6,6 +6,7 @@
 
 struct touch {
 	struct offsets offsets;
+	uint32_t instruction; /* the low bits of its address */
 	uint32_t object;
 	uint32_t stretch;
 	uint32_t access; /* in code.accesses */

@@ -135,9 +135,12 @@ void tracker_fill_slot(struct tracker *tracker, struct access_slot *slot, const 
 	    tracker->attribution->touches.items[slot->touch].object != range.object) {
 		tally_slot(tracker, slot, stretch->node);
 		slot->touch = find_touch(
-			tracker, (struct touch){ offsets_of(address - range.base), range.object,
-						 (uint32_t)(stretch - code->stretches.items),
-						 access, code->accesses.items[access].size });
+			tracker,
+			(struct touch){
+				offsets_of(address - range.base),
+				(uint32_t)(stretch->address + code->accesses.items[access].offset),
+				range.object, (uint32_t)(stretch - code->stretches.items), access,
+				code->accesses.items[access].size });
 	}
 	slot->start = range.start;
 	slot->size = range.end - range.start;
@@ -164,18 +167,45 @@ void tracker_count_lines(struct tracker *tracker)
 			count_line(tracker, &tracker->ways[i]);
 }
 
+struct touches {
+	ARRAY_MEMBERS(struct touch);
+};
+
+/* Gives one touch for each instruction and object. False if out of memory. */
+static bool merge_touches(const struct attribution *attribution, struct touches *merged)
+{
+	struct hashmap places = { 0 };
+	bool added = true;
+
+	for (size_t i = 0; added && i < attribution->touches.count; i++) {
+		const struct touch *touch = &attribution->touches.items[i];
+		uint64_t key = (uint64_t)touch->instruction << 32 | touch->object;
+		const uint64_t *place = hashmap_find(&places, key);
+
+		if (place)
+			offsets_merge(&merged->items[*place].offsets, &touch->offsets);
+		else if (touch->object)
+			added = hashmap_put(&places, key, merged->count) &&
+				array_append(merged, *touch);
+	}
+	hashmap_free(&places);
+	return added;
+}
+
+/* An instruction can be in several stretches, as when a loop's first round follows its set-up. */
 void tracker_note_reaches(struct memory *memory, const struct tracker *tracker)
 {
-	array_for_each(touch, &tracker->attribution->touches) {
-		struct data_object *object;
+	struct touches merged = { 0 };
 
-		if (!touch->object)
-			continue;
-		object = &memory->objects.items[touch->object - 1];
+	memory->failed |= !merge_touches(tracker->attribution, &merged);
+	array_for_each(touch, &merged) {
+		struct data_object *object = &memory->objects.items[touch->object - 1];
+
 		object->least_reach = MIN(object->least_reach, touch->offsets.greatest);
 		if (touch->offsets.stride > touch->size)
 			object->least_walk = MIN(object->least_walk, touch->offsets.least);
 	}
+	array_free(&merged);
 }
 
 void tracker_forget_touches(struct tracker *tracker)

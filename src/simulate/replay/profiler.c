@@ -317,6 +317,8 @@ static enum pmuinfo_status send_samples(struct profiler *profiler, const struct 
 	if (tracker) {
 		tracker_count_lines(tracker);
 		tracker_note_reaches(&tracker->memory, tracker);
+		if (tracker_failed(tracker))
+			return error_no_memory(err);
 	}
 	if (profiler->attribution.tallies.count)
 		status =

@@ -28,6 +28,18 @@ int main() {
   for (int i = 0; i < 20480; i++) too_many = rows[i % 2048].hot;
 }
 """
+PARTICLES = """#include <stdlib.h>
+struct particle { long x, vx, cold[6]; };
+__attribute__((noinline)) void move(struct particle *all, int n) {
+  for (int i = 0; i < n; i++) all[i].x += all[i].vx;
+}
+volatile int n = 20000;
+int main(void) {
+  struct particle *all = calloc(n, sizeof(*all));
+  move(all, n);
+  return all[n / 2].x;
+}
+"""
 VECTOR = """#[inline(never)]
 fn sweep(rows: &[[u64; 8]]) { for row in rows { unsafe { std::ptr::read_volatile(&row[0]); } } }
 fn main() {
@@ -120,6 +132,15 @@ class Objects(DataTest):
         self.command(support.need_program("g++"), "-O2", "-g", "a.cpp")
         self.record("./a.out")
         self.assertNear(self.values(MISSES, "data")["main (a.cpp:14)"], LINES * PASSES, 100)
+
+    def test_an_optimised_loop_over_an_array_keeps_its_fields(self):
+        support.need(os.uname().machine == "x86_64", "a block's type is found only on x86-64")
+        self.write("a.c", PARTICLES)
+        for level in "-O0", "-O2":
+            self.command(support.need_program("gcc"), level, "-g", "a.c")
+            self.record("./a.out")
+            fields = self.values(MISSES, "field", "--focus", "move")
+            self.assertNear(fields["particle.x"] + fields["particle.vx"], 20000, 10)
 
     def test_rusts_vectors_are_named_where_they_grew(self):
         self.write("a.rs", VECTOR)
