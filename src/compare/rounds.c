@@ -11,6 +11,7 @@
 #include "host/process/program.h"
 #include "host/sys/identity.h"
 #include "measure/count/failures.h"
+#include "measure/count/simulate_choice.h"
 #include "measure/target/origin.h"
 
 /* All zeros may be released. */
@@ -76,6 +77,19 @@ static void count_gated_events(struct rounds *rounds)
 		    catalog_resolve(events->catalog, rule->event, &events->requests, NULL))
 			events->requests.count = before;
 	}
+}
+
+static bool gates_need_real_run(const struct rounds *rounds)
+{
+	array_for_each(rule, rounds->rules) {
+		if (gate_rule_names(rule, COUNT_DURATION) ||
+		    gate_rule_names(rule, MEASURE_PEAK_MEMORY))
+			return true;
+		array_for_each(request, &rounds->events.requests)
+			if (gate_rule_names(rule, request->name) && !simulate_has_event(request))
+				return true;
+	}
+	return false;
 }
 
 /* One plan serves all the commands, so it is made for one that cannot be counted, if any. */
@@ -184,6 +198,7 @@ static enum pmuinfo_status open_rounds(struct rounds *rounds, struct pmuinfo_err
 		.launch = { .standard_fds = rounds->files.fds,
 			    .own_peak = !rounds->events.simulated },
 		.notifier = rounds->opts->notifier,
+		.needs_real_run = gates_need_real_run(rounds),
 	};
 	return session_open(&rounds->session, &options, err);
 }

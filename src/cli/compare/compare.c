@@ -124,13 +124,6 @@ static enum pmuinfo_status prepare(struct compare_job *job, struct pmuinfo_error
 {
 	enum pmuinfo_status status = gate_rules_parse(&job->rules, &job->gates, err);
 
-	if (status)
-		return status;
-	/* The simulator has neither, so it is no fix for this command line. */
-	array_for_each(rule, &job->rules)
-		if (gate_rule_names(rule, COUNT_DURATION) ||
-		    gate_rule_names(rule, MEASURE_PEAK_MEMORY))
-			job->count.simulate.advice = NULL;
 	for (size_t i = 0; !status && i < job->outputs.count; i++)
 		status = open_output(job, &job->outputs.items[i], err);
 	return status;

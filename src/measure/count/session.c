@@ -250,7 +250,8 @@ static enum pmuinfo_status prepare_counters(struct session *session, struct chil
 	if (count->regions)
 		regions_begin(&session->regions, session->engine,
 			      host_clock_ns(session->options.host));
-	if (count->simulate.advice && launch->argv && !session->advice.status) {
+	if (count->simulate.advice && !session->options.needs_real_run && launch->argv &&
+	    !session->advice.status) {
 		simulate_advise(session->engine, &events->requests, events->n_named,
 				count->simulate.advice, &session->advice);
 		aggregator_advise(session->aggregator, &session->advice);

@@ -20,7 +20,7 @@
 #include "measure/target/controller.h"
 #include "model/origin.h"
 
-/* All of it is borrowed. The last four may be NULL or zeros. */
+/* All of it is borrowed. The last five may be NULL or zeros. */
 struct session_options {
 	struct host *host;
 	const struct count_options *count;
@@ -32,6 +32,7 @@ struct session_options {
 	struct child_options launch; /* argv NULL stands for the target's command */
 	struct controller *controller;
 	struct notifier *notifier;
+	bool needs_real_run; /* so the simulator is not advised */
 };
 
 /* What is known of the present run, from its concluded passes. */

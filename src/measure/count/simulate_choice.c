@@ -7,7 +7,7 @@
 #include "engine/probe/probe.h"
 #include "simulate/events.h"
 
-static bool could_simulate(const struct request *request)
+bool simulate_has_event(const struct request *request)
 {
 	struct caches caches = standard_caches;
 
@@ -38,8 +38,8 @@ static enum pmuinfo_status decide(struct host *host, struct catalog *catalog,
 		asked = &basic;
 	}
 	for (size_t i = 0; i < asked->count && !*simulated; i++)
-		*simulated =
-			could_simulate(&asked->items[i]) && hardware_lacks(host, &asked->items[i]);
+		*simulated = simulate_has_event(&asked->items[i]) &&
+			     hardware_lacks(host, &asked->items[i]);
 	array_free(&basic);
 	return status;
 }
@@ -156,6 +156,12 @@ enum pmuinfo_status simulate_choose(struct count_events *events,
 		status = choose_caches(events, simulate->caches ?: "host", host, err);
 	if (status || !events->simulated)
 		return status;
+	if (options->metrics.topdown_level) {
+		error_fill(err, PMUINFO_ERR_UNSUPPORTED, 0,
+			   "cannot simulate --topdown: the simulator has no model of a pipeline");
+		error_hint(err, "without it, the simulator gives misses and estimated-cycles");
+		return PMUINFO_ERR_UNSUPPORTED;
+	}
 	return check_events(&events->requests, &events->caches, options->strict, err);
 }
 
@@ -169,7 +175,7 @@ find_avoidable_failure(const struct engine *engine, const struct requests *reque
 	for (size_t i = 0; i < requests->count; i++) {
 		const struct pmuinfo_error *failure = engine_failure(engine, i);
 
-		if (!could_simulate(&requests->items[i]))
+		if (!simulate_has_event(&requests->items[i]))
 			continue;
 		counts_some |= !failure;
 		if (!failure || failure->status == PMUINFO_ERR_RESOURCE)

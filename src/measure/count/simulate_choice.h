@@ -5,6 +5,9 @@
 #include "engine/engine.h"
 #include "measure/count/events.h"
 
+/* With some choice of caches. */
+bool simulate_has_event(const struct request *request);
+
 /* Sets events->simulated, and the caches if they are needed. Its requests are the named ones. */
 enum pmuinfo_status simulate_choose(struct count_events *events,
 				    const struct count_options *options, struct host *host,

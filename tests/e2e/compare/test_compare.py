@@ -132,9 +132,10 @@ class Commands(Comparing):
         rows = self.rows("-r", 2, "true", "./unreadable", unprivileged=True)
         self.assertEqual(rows.row("page-faults", position=2)["status"], "denied")
 
-    def test_the_simulator_is_no_fix_for_a_gate_on_time_or_memory(self):
+    def test_the_simulator_is_no_fix_for_a_gate_on_what_it_lacks(self):
         support.need_simulator()
-        for gate in [], ["--fail-if", "wall-time>1e9%"], ["--fail-if", "peak-memory>1e9%"]:
+        for gate in [], ["--fail-if", "wall-time>1e9%"], ["--fail-if", "peak-memory>1e9%"], \
+                ["--fail-if", "page-faults>1e9%"]:
             text = self.command(support.BUILD / "tests/fake/pmuinfo-fake", "compare", "-r", 1, *gate,
                                 "true", "true", env={"FAKE_MACHINE": "cloud"}, status=2 if gate else 0).stdout
             self.assertIn("no hardware counters", text)

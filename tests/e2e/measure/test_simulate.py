@@ -64,6 +64,11 @@ class Values(SimulationTest):
         self.assertLess(counts.value("LLC-load-misses"), 5000)
         self.assertIn("llc=1M:16:64", counts.row("LLC-store-misses")["note"])
 
+    def test_topdown_is_refused_by_name(self):
+        result = self.command(support.BUILD / "tests/fake/pmuinfo-fake", "stat", "--simulate", "--topdown",
+                              "true", env={"FAKE_MACHINE": "zen5"}, status=125)
+        self.assertIn("cannot simulate --topdown", result.stderr)
+
     def test_what_the_simulator_cannot_know_has_no_value(self):
         counts = self.simulate("instructions,instructions:uk,instructions:k,cycles,task-clock,"
                                "page-faults,duration_time,iTLB-loads", STATIC_WORK)
