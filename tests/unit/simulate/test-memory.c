@@ -175,7 +175,7 @@ static void each_of_many_accesses_has_its_own_address_and_size(UNUSED void **sta
 		uint64_t addresses[N];
 		struct costs costs;
 
-		for (uint8_t i = 0; i < N; i++) {
+		for (size_t i = 0; i < N; i++) {
 			accesses[i] =
 				(struct stream_access){ 1 + i + (i == longer), STREAM_READS, i };
 			addresses[i] = DATA + (2 * i + 1) * LINE - 1 - i;
