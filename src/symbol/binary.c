@@ -84,8 +84,9 @@ static struct elf_file *fullest_file(struct binary *binary)
 
 static Dwarf *open_dwarf(struct binary *binary)
 {
-	if (!binary->opened_dwarf)
-		binary->dwarf = debug_sections_open(fullest_file(binary), &binary->inflated);
+	if (!binary->opened_dwarf &&
+	    !debug_sections_open(fullest_file(binary), &binary->inflated, &binary->dwarf))
+		binary->arena.failed = true;
 	binary->opened_dwarf = true;
 	return binary->dwarf;
 }

@@ -1,5 +1,6 @@
 #include "symbol/debug_sections.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/hashmap.h"
@@ -93,29 +94,40 @@ static bool recall(struct symbol_index *index, const struct compressed *compress
 	return true;
 }
 
-static void inflate_and_save(const struct elf_file *file, const struct compressed *compressed)
+/*
+ * False if out of memory. libdw would pass over such a section in silence, and inlined code would
+ * then count for its caller. A damaged section is left to libdw.
+ */
+static bool inflate_sections(const struct compressed *compressed, struct symbol_index *out)
 {
-	struct symbol_index index = { .n_parts = compressed->count };
-
 	for (size_t i = 0; i < compressed->count; i++) {
 		Elf_Scn *section = compressed->sections[i];
-		Elf_Data *data =
-			elf_compress(section, 0, 0) > 0 ? elf_rawdata(section, NULL) : NULL;
+		Elf_Data *data;
 
-		if (!data || !data->d_buf)
-			return;
-		index.parts[i] = cursor_native(data->d_buf, data->d_size);
+		errno = 0;
+		data = elf_compress(section, 0, 0) > 0 ? elf_rawdata(section, NULL) : NULL;
+		if (data && data->d_buf)
+			out->parts[out->n_parts++] = cursor_native(data->d_buf, data->d_size);
+		else if (errno == ENOMEM)
+			return false;
 	}
-	if (!elf_file_was_rewritten(file))
-		symbol_index_write(compressed->key, &index);
+	return true;
 }
 
-Dwarf *debug_sections_open(const struct elf_file *file, struct symbol_index *index)
+bool debug_sections_open(const struct elf_file *file, struct symbol_index *index, Dwarf **out)
 {
 	struct compressed compressed = { 0 };
+	struct symbol_index inflated = { 0 };
+	bool uses_index = list_compressed(file, &compressed) && symbol_index_is_on() &&
+			  take_key(file, &compressed);
 
-	if (symbol_index_is_on() && list_compressed(file, &compressed) &&
-	    take_key(file, &compressed) && !recall(index, &compressed))
-		inflate_and_save(file, &compressed);
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!uses_index || !recall(index, &compressed)) {
+		if (!inflate_sections(&compressed, &inflated))
+			return false;
+		if (uses_index && inflated.n_parts == compressed.count &&
+		    !elf_file_was_rewritten(file))
+			symbol_index_write(compressed.key, &inflated);
+	}
+	*out = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	return true;
 }

@@ -7,7 +7,10 @@
 #include "symbol/elf_file.h"
 #include "symbol/index.h"
 
-/* As dwarf_begin_elf(), once for a file. The caller unmaps `index` after it has freed the file. */
-Dwarf *debug_sections_open(const struct elf_file *file, struct symbol_index *index);
+/*
+ * Sets *out as dwarf_begin_elf() does, once for a file. False if out of memory. The caller unmaps
+ * `index` after it has freed the file.
+ */
+bool debug_sections_open(const struct elf_file *file, struct symbol_index *index, Dwarf **out);
 
 #endif

@@ -23,18 +23,18 @@ char {variables};
 """
 
 
+def build(case, inner):
+    numbers = random.Random(1)
+    variables = ", ".join(f"v{numbers.getrandbits(2000):x}" for _ in range(400))
+    case.write("a.c", PROGRAM.format(inner=inner, address=support.WATCHED_ADDRESS,
+                                     variables=variables))
+    case.command(support.need_program("cc"), "-O1", "-g", "-gz", "-Wl,--build-id=0x12345678", "a.c")
+
+
 class SymbolIndex(recordings.TestCase):
     def setUp(self):
         super().setUp()
         self.index = self.dir / "index"
-
-    def build(self, inner):
-        numbers = random.Random(1)
-        variables = ", ".join(f"v{numbers.getrandbits(2000):x}" for _ in range(400))
-        self.write("a.c", PROGRAM.format(inner=inner, address=support.WATCHED_ADDRESS,
-                                         variables=variables))
-        self.command(support.need_program("cc"), "-O1", "-g", "-gz", "-Wl,--build-id=0x12345678",
-                     "a.c")
 
     def leaf(self, index):
         self.record(*AT_EACH_MARK, "--call-graph", "none", "./a.out", output="a.pb.gz",
@@ -44,7 +44,7 @@ class SymbolIndex(recordings.TestCase):
                 for frame in stack.frames]
 
     def test_lines_are_the_same_from_a_new_a_whole_and_a_damaged_index(self):
-        self.build("inner")
+        build(self, "inner")
         expected = self.leaf("off")
         self.assertEqual((expected[0][:2], expected[1]), (("inner", "a.c"), ("main", "a.c", 10)))
         self.assertEqual(self.leaf(self.index), expected)
@@ -63,12 +63,12 @@ class SymbolIndex(recordings.TestCase):
 
     def test_a_rebuilt_program_with_the_same_build_id_gets_its_new_names(self):
         for name in "first", "other":
-            self.build(name)
+            build(self, name)
             self.assertEqual(self.leaf(self.index)[0][0], name)
 
     def test_a_small_disk_is_left_to_the_result(self):
         support.need(support.can_mount_tracefs(), "needs the right to mount in a private namespace")
-        self.build("inner")
+        build(self, "inner")
         script = """mount -t tmpfs -o size=$1 none index && shift && "$@" && ls index"""
         self.index.mkdir()
         for size, n_kept in ("1m", 0), ("1g", 1):
@@ -77,6 +77,22 @@ class SymbolIndex(recordings.TestCase):
                                   "-o", "index/a.pb.gz", "./a.out",
                                   env={"PMUINFO_INDEX": self.index})
             self.assertEqual(result.stdout.count("symbols-"), n_kept)
+
+    def test_a_debug_section_that_memory_cannot_hold_is_an_error(self):
+        support.need(not support.is_sanitized(), "a sanitizer cannot run under a cap on memory")
+        build(self, "inner")
+        objcopy = support.need_program("objcopy")
+        self.command(objcopy, "--decompress-debug-sections", "a.out")
+        self.command(objcopy, "--dump-section", ".debug_str=names", "a.out")
+        os.truncate(self.dir / "names", 64 << 20)
+        self.command(objcopy, "--update-section", ".debug_str=names", "a.out")
+        self.command(objcopy, "--compress-debug-sections", "a.out")
+        self.record(*AT_EACH_MARK, "--call-graph", "none", "./a.out")
+        self.assertIn("inner", self.pmuinfo("report", "perf.data").stdout)
+        for index in "off", self.index:
+            result = self.command("sh", "-c", 'ulimit -v 65536; exec "$0" report perf.data',
+                                  support.PMUINFO, env={"PMUINFO_INDEX": index}, status=2)
+            self.assertIn("out of memory", result.stderr)
 
     def test_the_kernels_names_are_the_same_and_none_of_its_addresses_is_kept(self):
         support.need_root()
