@@ -10,6 +10,7 @@ import re
 import sys
 
 import support
+from measure import test_symbol_index
 from measure.test_runtimes import RUNTIME
 from support import BUILD, SOURCE, WORK, workload
 
@@ -115,6 +116,24 @@ class Allocations(support.TestCase):
         search = PMUINFO, "list", "--model", "neoverse-n1", "refill"
         self.sweep(*search, before=lambda: [path.unlink() for path in index.glob("*")])
         self.sweep(*search, before=lambda: list(index.glob("*")) or self.pmuinfo(*search[1:]))
+
+    def test_index_of_symbols(self):
+        support.need_counting()
+        self.env["PMUINFO_INDEX"] = index = self.dir / "index"
+        test_symbol_index.build(self, "inner")
+        record = ANALYZE, "record", "-e", "page-faults", "-c", 1, "--", "./a.out"
+        options = {"output": "out.folded", "facts": self.leaves("main;inner", "execve")}
+        self.attempt(10**9, record, "out.folded")
+        whole = {path: path.read_bytes() for path in index.glob("symbols-*")}
+        self.assertTrue(whole)
+
+        def check_and_remove():
+            for path in index.glob("symbols-*"):
+                self.assertTrue(path.read_bytes() == whole[path], path)
+                path.unlink()
+
+        self.sweep(*record, **options)
+        self.sweep(*record, before=check_and_remove, **options)
 
     def test_another_machine(self):
         support.need_counting()
