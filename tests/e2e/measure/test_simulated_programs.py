@@ -50,7 +50,7 @@ def x86_step(choose):
         f"push rdx; push rsi; mov {a}, [rsp + 3]; pop rdx; pop rsi", "cmc",
         f"set{condition} {byte}", f"cmov{condition} {wide}, {other}",
         f"j{condition} 1f; mov {a}, {source}; 1:",
-        "mov ecx, 3; push rdi; lea rsi, [rdi + 9]; repe cmpsb; pop rdi; mov rsi, rcx",
+        "and ecx, 3; push rdi; lea rsi, [rdi + 9]; repe cmpsb; pop rdi; seta al; sub rsi, rdi",
     ])
 
 
