@@ -67,7 +67,8 @@ class PageFaults(recordings.TestCase):
         screen = support.on_terminal(self, support.PMUINFO, "report", "--by", "data", "perf.data",
                                      width=80, env={"NO_COLOR": "1", "PAGER": "cat"})
         self.assertIn("accounts", screen)
-        self.assertLessEqual(max(map(len, screen.splitlines())), 80)
+        # The command's path is never broken, however deep the build is.
+        self.assertLessEqual(max(len(line) for line in screen.splitlines() if line != str(ADDRESSES)), 80)
 
     def test_sql_has_the_labels_of_both_formats(self):
         self.record("--mem", "-e", "page-faults", "-c", 1, "-g", *FAULTS)
