@@ -33,6 +33,9 @@
 	X(archive_read_open_fd)                     \
 	X(archive_read_next_header)                 \
 	X(archive_read_data)                        \
+	X(archive_read_header_position)             \
+	X(archive_filter_bytes)                     \
+	X(archive_format)                           \
 	X(archive_read_free)                        \
 	X(archive_error_string)                     \
 	X(archive_entry_pathname)                   \
@@ -251,6 +254,13 @@ static int open_archive(struct unpacker *unpacker)
 	return call.archive_read_open_fd(archive, unpacker->fd, BLOCK_BYTES);
 }
 
+/* libarchive takes a tar file that is cut between two entries for whole. */
+static bool lacks_end_mark(struct archive *archive)
+{
+	return (call.archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+	       call.archive_filter_bytes(archive, 0) == call.archive_read_header_position(archive);
+}
+
 static enum pmuinfo_status read_entries(struct unpacker *unpacker)
 {
 	enum pmuinfo_status status = PMUINFO_OK;
@@ -266,7 +276,7 @@ static enum pmuinfo_status read_entries(struct unpacker *unpacker)
 		if (result == ARCHIVE_OK)
 			status = take_entry(unpacker, entry);
 	}
-	if (status || result != ARCHIVE_EOF)
+	if (status || result != ARCHIVE_EOF || lacks_end_mark(unpacker->archive))
 		return status ?: archive_failure(unpacker);
 	/* gzip's checksum comes after the last entry. */
 	while (unpacker->lent_bytes && lend_block(NULL, unpacker, &block) > 0)

@@ -92,6 +92,8 @@ class Archives(support.TestCase):
         for whole in tar(LINUX, "gz"), tar(LINUX, "xz"), zipped(LINUX):
             for size in len(whole) // 2, len(whole) - 30:
                 self.assertIn("a.tar", self.refusal(whole[:size]))
+        whole = tar(LINUX | {"last": "x"})
+        self.assertIn("cut off", self.refusal(whole[:whole.index(b"last\0")]))
         whole = tar(LINUX, "gz")
         self.assertIn("a.tar", self.refusal(whole[:-8] + b"\0\0\0\0" + whole[-4:]))
         self.assertIn("a.tar", self.refusal(zipped(LINUX).replace(b"0x77", b"0x78")))
