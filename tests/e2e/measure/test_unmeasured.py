@@ -37,21 +37,21 @@ class ByCpu(recordings.TestCase):
         self.assertNear(count(self.stacks()) / used_ms(result.stdout), 1, 0.25)
 
     def test_short_threads_get_their_half_by_default(self):
-        self.record("-e", "cpu-clock", "-g", "--", SHORT_THREADS, 500)
-        self.assertNear(main_share(self.stacks()), 0.5, 0.1)
+        result = self.record("-e", "cpu-clock", "-g", "--", SHORT_THREADS, 1000)
+        self.assertNear(main_share(self.stacks()), float(result.stdout), 0.1)
 
     def test_running_process_and_its_short_threads_alone(self):
         self.start(SPIN, 5000)
-        process = self.start(WORK, "say", "ready", "wait", 1, "exec", SHORT_THREADS, 500)
+        process = self.start(WORK, "say", "ready", "wait", 1, "exec", SHORT_THREADS, 1000)
         process.stdout.readline()
         recorder = self.start(support.PMUINFO, "record", "-e", "cpu-clock", "-g", "-p", process.pid,
                               "--", WORK, "say", "on", "wait", 1)
         recorder.stdout.readline()
-        self.finish(process)
+        share = float(self.finish(process).stdout)
         recorder.wait()
         stacks = self.stacks()
         self.assertEqual({stack.labels["pid"] for stack in stacks}, {process.pid})
-        self.assertNear(main_share(stacks), 0.5, 0.1)
+        self.assertNear(main_share(stacks), share, 0.1)
 
     def test_running_process_has_its_names(self):
         process = self.start(SPIN, 5000)
