@@ -3,13 +3,12 @@
 
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_seqmatch.h>
+#include <pub_tool_wordfm.h>
 
 #include "simulate/tool/opcode.h"
 #include "simulate/tool/symbols.h"
 #include "simulate/tool/writer.h"
 
-/* An allocator has about 30. */
-#define MAX_HOOKS 1024
 #define NO_CALL UINT64_MAX
 
 /* Arguments are numbered from 1, and 0 is none. */
@@ -71,11 +70,7 @@ struct open_call {
 
 uint64_t hooks_return_sp = NO_CALL;
 
-static struct {
-	Addr address;
-	const struct function *function;
-} hooks[MAX_HOOKS];
-static UInt n_hooks;
+static WordFM *hooks;		/* each function, by its address */
 static struct open_call *calls; /* by thread */
 
 static void add_symbol(const HChar *name, Addr address)
@@ -86,19 +81,30 @@ static void add_symbol(const HChar *name, Addr address)
 		if (name[0] != pattern[0] || name[1] != pattern[1] ||
 		    !VG_(string_match)(pattern, name))
 			continue;
-		if (n_hooks < MAX_HOOKS && !hooks_find(address)) {
-			hooks[n_hooks].address = address;
-			hooks[n_hooks++].function = &functions[i];
-		}
+		if (!hooks_find(address))
+			VG_(addToFM)(hooks, address, (UWord)&functions[i]);
 		return;
 	}
 }
 
+static Bool find_first_in(const struct stream_mapping *mapping, UWord *address)
+{
+	Bool found;
+
+	VG_(initIterAtFM)(hooks, mapping->start);
+	found = VG_(nextIterFM)(hooks, address, NULL);
+	VG_(doneIterFM)(hooks);
+	return found && *address - mapping->start < mapping->size;
+}
+
 void hooks_add_code(const struct stream_mapping *mapping, const HChar *path)
 {
-	for (UInt i = n_hooks; i-- > 0;)
-		if (hooks[i].address - mapping->start < mapping->size)
-			hooks[i] = hooks[--n_hooks];
+	UWord address;
+
+	if (!hooks)
+		hooks = VG_(newFM)(VG_(malloc), "pmuinfo.hooks", VG_(free), NULL);
+	while (find_first_in(mapping, &address))
+		VG_(delFromFM)(hooks, NULL, NULL, address);
 	if (*path)
 		symbols_visit(mapping, path, add_symbol);
 }
@@ -123,10 +129,9 @@ void hooks_start_thread(ThreadId thread)
 
 UWord hooks_find(Addr address)
 {
-	for (UInt i = 0; i < n_hooks; i++)
-		if (hooks[i].address == address)
-			return (UWord)hooks[i].function;
-	return 0;
+	UWord function;
+
+	return hooks && VG_(lookupFM)(hooks, NULL, &function, address) ? function : 0;
 }
 
 static void close_call(struct open_call *call, ULong result)

@@ -133,6 +133,18 @@ class Objects(DataTest):
         self.record("./a.out")
         self.assertNear(self.values(MISSES, "data")["main (a.cpp:14)"], LINES * PASSES, 100)
 
+    def test_a_program_may_have_any_number_of_allocators(self):
+        """Each of Rust's libraries has its own."""
+        names = [f"_R{i}__rust_alloc" for i in range(1100)]
+        lines = ["#include <unistd.h>", "char *pool;"]
+        lines += [f"char *{name}(long size) {{ return (pool += size) - size; }}" for name in names]
+        lines += [f"char *(*all[])(long) = {{ {', '.join(names)}, 0 }};",
+                  "void touch(volatile char *block) { *block; }",
+                  "int main(void) { pool = sbrk(1 << 20); for (int i = 0; all[i]; i++) touch(all[i](64)); }"]
+        self.command(support.need_program("gcc"), "-g", self.write("a.c", "\n".join(lines)))
+        self.record("./a.out", events="loads")
+        self.assertEqual(self.one(self.values("loads", "data", "--focus", "^touch$"), "main"), len(names))
+
     def test_an_optimised_loop_over_an_array_keeps_its_fields(self):
         support.need(os.uname().machine == "x86_64", "a block's type is found only on x86-64")
         self.write("a.c", PARTICLES)
