@@ -5,13 +5,14 @@
 #include "base/text.h"
 #include "model/origin.h"
 
-/* The largest vendor's tree has under 200 nodes for a core type. Rows past this are in no tree. */
+/* The largest vendor's tree has under 200 nodes for a core type. Past this there is no verdict. */
 #define MAX_NODES 2000
 /* The vendors' estimates stray a little outside 0 to 100%. */
 #define SLACK_PERCENT 5
 
 struct rows {
 	ARRAY_MEMBERS(const struct count *);
+	bool is_cut;
 };
 
 bool topdown_same_name(const char *a, const char *b)
@@ -210,11 +211,13 @@ static bool list_rows(struct rows *rows, const struct counts *counts)
 		has_means |= topdown_is_node(row) && !row->run;
 		has_sums |= topdown_is_node(row) && !row->has_rank;
 	}
-	array_for_each(row, &counts->rows)
-		if (topdown_is_node(row) && !(has_means && row->run) &&
-		    !(has_sums && row->has_rank) && rows->count < MAX_NODES &&
-		    !array_append(rows, row))
+	array_for_each(row, &counts->rows) {
+		if (!topdown_is_node(row) || (has_means && row->run) || (has_sums && row->has_rank))
+			continue;
+		rows->is_cut = rows->count == MAX_NODES;
+		if (!rows->is_cut && !array_append(rows, row))
 			return false;
+	}
 	return true;
 }
 
@@ -232,10 +235,16 @@ bool topdown_trees_build(struct topdown_trees *trees, const struct counts *count
 		if (tree)
 			tree->pmu = rows.items[i]->pmu;
 		ok = tree && add_children(tree, &rows, TOPDOWN_ROOT, 1);
-		if (ok) {
-			apply_thresholds(tree, NULL);
+		if (!ok)
+			break;
+		apply_thresholds(tree, NULL);
+		if (rows.is_cut)
+			tree->verdict = arena_printf(&trees->arena,
+						     "No bottleneck can be named, because there "
+						     "are more nodes than the limit of %d.",
+						     MAX_NODES);
+		else
 			judge(tree, &trees->arena);
-		}
 	}
 	array_free(&rows);
 	return ok && !trees->arena.failed;

@@ -68,6 +68,12 @@ class Verdicts(support.TestCase):
     def words(self, **changes):
         return " ".join(self.report(example(**changes)).split())
 
+    def test_there_is_no_verdict_from_a_part_of_the_nodes(self):
+        rows = [node(f"n{i}", 0) for i in range(2000)] + [node("backend-bound", 90)]
+        self.assertIn("The bottleneck is backend-bound", self.report(rows[1:]))
+        self.assertIn("No bottleneck can be named, because there are more nodes than the limit of 2000",
+                      " ".join(self.report(rows).split()))
+
     def test_only_nodes_past_their_thresholds_are_expanded(self):
         text = self.report(example())
         self.assertEqual(tree_of(text), ["frontend-bound", "backend-bound", "  memory", "    l1", "    dram",
