@@ -52,7 +52,10 @@ static enum pmuinfo_status resolve(struct bind_state *state, const char *name, s
 	size_t i = 0;
 
 	if (strstr(name, "=?")) {
-		state->binding->n_numbers = operand_count_numbers(&state->binder->facts, name);
+		status = operand_count_numbers(&state->binder->facts, name,
+					       &state->binding->n_numbers, err);
+		if (status)
+			return status;
 		name = operand_number(&state->arena, name, state->binding->number);
 		if (!name)
 			return error_no_memory(err);

@@ -1,11 +1,13 @@
 #include "measure/metrics/operands.h"
 
+#include <inttypes.h>
+
 #include "base/number.h"
 #include "base/text.h"
 #include "host/sys/sysfs.h"
 
-/* hv_24x7 has 16 bits for the number. */
-#define MAX_CHIPS_OR_CORES 65536
+/* POWER has tens of sockets, and tens of cores on a chip. */
+#define MAX_CHIPS_OR_CORES 1024
 
 /* How many of the target's CPUs are of the core type, and how many it has in all. */
 static void count_cpus(struct facts *facts, const char *type, size_t *n_of_type, size_t *n_all)
@@ -53,15 +55,22 @@ const char *operand_number(struct arena *arena, const char *name, unsigned int n
 	return name;
 }
 
-unsigned int operand_count_numbers(const struct facts *facts, const char *name)
+enum pmuinfo_status operand_count_numbers(const struct facts *facts, const char *name,
+					  unsigned int *out, struct pmuinfo_error *err)
 {
+	const char *file = strstr(name, "core=?") ? "coresperchip" : "sockets";
 	int64_t count;
 
-	if (facts->foreign || sysfs_read_int(facts->host, &count,
-					     "/sys/bus/event_source/devices/hv_24x7/interface/%s",
-					     strstr(name, "core=?") ? "coresperchip" : "sockets"))
-		return 1;
-	return (unsigned int)MIN(MAX(count, 1), MAX_CHIPS_OR_CORES);
+	if (facts->foreign ||
+	    sysfs_read_int(facts->host, &count,
+			   "/sys/bus/event_source/devices/hv_24x7/interface/%s", file))
+		count = 1;
+	if (count > MAX_CHIPS_OR_CORES)
+		return error_set(err, PMUINFO_ERR_LIMIT, 0,
+				 "hv_24x7/interface/%s is %" PRId64 ", and the limit is %d", file,
+				 count, MAX_CHIPS_OR_CORES);
+	*out = (unsigned int)MAX(count, 1);
+	return PMUINFO_OK;
 }
 
 const char *operand_obstacle(struct arena *arena, const char *name, const char **event)

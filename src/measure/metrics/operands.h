@@ -18,7 +18,8 @@ const char *operand_core_type_ticks(struct facts *facts, struct arena *arena, co
 const char *operand_number(struct arena *arena, const char *name, unsigned int number);
 
 /* How many chips or cores the '?' in the name stands for: at least 1. */
-unsigned int operand_count_numbers(const struct facts *facts, const char *name);
+enum pmuinfo_status operand_count_numbers(const struct facts *facts, const char *name,
+					  unsigned int *out, struct pmuinfo_error *err);
 
 /*
  * If the name asks for something of an event that cannot be counted, such as EVENT:R, says what

@@ -205,6 +205,10 @@ class Formulas(Case):
         for chip in 0, 1:
             self.assertIn(f"hv_24x7/PM_PB_CYC,chip={chip}/", plan)
         self.assertNotIn("chip=2", plan)
+        (machine.root / "sys/bus/event_source/devices/hv_24x7/interface/sockets").write_text("1025\n")
+        result = self.pmuinfo("stat", *root, "--dry-run", "-a", "-M", r"bus=hv_24x7@PM_PB_CYC\,chip\=?@",
+                              status=125)
+        self.assertIn("sockets is 1025, and the limit is 1024", result.stderr)
 
 
 class Coverage(Case):
