@@ -295,6 +295,14 @@ enum pmuinfo_status input_expect_text(struct input *input, struct pmuinfo_error 
 	return PMUINFO_OK;
 }
 
+/* What is certain to follow the bytes of the last peek. */
+static uint64_t known_unread_bytes(const struct input *input)
+{
+	if (input_seekable_fd(input) < 0 || input->utf16)
+		return 0;
+	return sub_saturating(input->file_size, input->file_offset);
+}
+
 enum pmuinfo_status input_read_all(struct input *input, size_t max_bytes, struct buffer *out,
 				   struct pmuinfo_error *err)
 {
@@ -306,7 +314,7 @@ enum pmuinfo_status input_read_all(struct input *input, size_t max_bytes, struct
 		if (status || !size)
 			return status;
 		total += size;
-		if (total > max_bytes)
+		if (total + known_unread_bytes(input) > max_bytes)
 			return error_set(err, PMUINFO_ERR_LIMIT, 0,
 					 "%s: larger than the limit of %zu MiB", input->name,
 					 max_bytes / MIB);
