@@ -1,6 +1,7 @@
 #include "agent/client.h"
 #include "agent/jobs.h"
 #include "cli/record/options.h"
+#include "host/sys/identity.h"
 #include "measure/sample/recorder.h"
 
 struct sampling_job {
@@ -32,7 +33,7 @@ static void summarize(struct recorder *recorder, bool quiet)
 	recorder->summary.n_cut = 0;
 	recorder_warn(recorder);
 	if (!quiet)
-		recorder_summarize(recorder);
+		recorder_summarize(recorder, identity_read().host);
 }
 
 enum pmuinfo_status jobs_record(const struct args *args, struct job_end *end,

@@ -100,7 +100,7 @@ enum pmuinfo_status symbolizer_complete(struct record_sink *symbolizer, struct s
 }
 
 enum pmuinfo_status symbolizer_name_late(struct record_sink *sink, struct sample *sample,
-					 struct pmuinfo_error *err)
+					 const char *if_unnamed, struct pmuinfo_error *err)
 {
 	return refuse(err);
 }

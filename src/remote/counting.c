@@ -1,7 +1,5 @@
 #include "remote/counting.h"
 
-#define MAX_ROWS 10000000 /* of one interval or run */
-
 static enum pmuinfo_status pass_rows(struct remote_count *count, struct pmuinfo_error *err)
 {
 	struct record_sink *sink = count->session.sink;
@@ -27,7 +25,7 @@ static enum pmuinfo_status take_record(struct remote_count *count, bool is_call,
 	struct record record = job_read_record(&count->job, wire);
 	const struct count *row = record.kind == RECORD_COUNT ? record.count : NULL;
 
-	wire_require(wire, count->job.is_prepared && count->rows.rows.count < MAX_ROWS);
+	wire_require(wire, count->job.is_prepared);
 	wire_require(wire, row || record.kind == RECORD_FLUSH || record.kind == RECORD_ORIGIN);
 	/* A run's totals follow its exit. */
 	if (row)
@@ -39,9 +37,7 @@ static enum pmuinfo_status take_record(struct remote_count *count, bool is_call,
 		return PMUINFO_OK;
 	if (is_call || record.kind == RECORD_ORIGIN)
 		return record_put(is_call ? count->runs.calls : count->session.sink, &record, err);
-	if (row)
-		return counts_add(&count->rows, row) ? PMUINFO_OK : error_no_memory(err);
-	return pass_rows(count, err);
+	return row ? job_hold_row(&count->job, &count->rows, row, err) : pass_rows(count, err);
 }
 
 static enum pmuinfo_status take_exit(struct remote_count *count, struct wire *wire,

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-#define MAX_STATUS_ROWS 10000000
+#define MAX_ROWS 10000000 /* of one interval, run or status */
 
 struct record job_read_record(struct remote_job *job, struct wire *wire)
 {
@@ -32,16 +32,26 @@ struct record job_read_record(struct remote_job *job, struct wire *wire)
 	return record;
 }
 
+enum pmuinfo_status job_hold_row(struct remote_job *job, struct counts *held,
+				 const struct count *row, struct pmuinfo_error *err)
+{
+	if (held->rows.count == MAX_ROWS)
+		link_refuse(job->link,
+			    "one interval or run has more than the limit of 10 million rows");
+	else if (!counts_add(held, row))
+		return error_no_memory(err);
+	return PMUINFO_OK;
+}
+
 static enum pmuinfo_status take_status(struct remote_job *job, struct wire *wire,
 				       struct pmuinfo_error *err)
 {
 	struct record record = job_read_record(job, wire);
 
-	wire_require(wire, job->arriving_status.rows.count < MAX_STATUS_ROWS);
 	if (wire->in.failed)
 		return PMUINFO_OK;
-	if (record.kind == RECORD_COUNT && !counts_add(&job->arriving_status, record.count))
-		return error_no_memory(err);
+	if (record.kind == RECORD_COUNT)
+		return job_hold_row(job, &job->arriving_status, record.count, err);
 	if (record.kind == RECORD_FLUSH) {
 		counts_free(&job->status);
 		job->status = job->arriving_status;

@@ -71,6 +71,10 @@ static inline int job_launch_status(const struct remote_job *job)
 /* Reads a record, and gives it this job's machine. It is lent as long as the wire's message. */
 struct record job_read_record(struct remote_job *job, struct wire *wire);
 
+/* Keeps a row until the rest have come. One past the limit ends the connection. */
+enum pmuinfo_status job_hold_row(struct remote_job *job, struct counts *held,
+				 const struct count *row, struct pmuinfo_error *err);
+
 /* Sends the counts so far and a flush. They are partial if the connection was lost. */
 enum pmuinfo_status job_send_status(struct remote_job *job, struct record_sink *sink,
 				    struct pmuinfo_error *err);

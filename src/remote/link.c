@@ -6,6 +6,7 @@
 
 #define BROKEN "the other side broke the protocol"
 #define NO_MEMORY "memory ran out"
+#define TOO_LONG "a message is longer than the limit of 65 MiB"
 
 struct wire link_begin(struct link *link, enum message_kind kind)
 {
@@ -25,16 +26,23 @@ void link_send(struct link *link, struct wire *wire)
 	wire_end(wire);
 	if (link->outgoing.failed)
 		lose(link, NO_MEMORY);
+	else if (link->outgoing.length > WIRE_HEADER_BYTES + WIRE_MAX_BYTES)
+		lose(link, TOO_LONG);
 	else if (!link->loss)
 		transport_send(&link->transport, link->outgoing.data, link->outgoing.length);
 }
 
-void link_reject(struct link *link)
+void link_refuse(struct link *link, const char *why)
 {
 	link->loss = NULL;
-	lose(link, BROKEN);
+	lose(link, why);
 	link->answers.n_taken_bytes = link->answers.messages.length;
 	link->reports.n_taken_bytes = link->reports.messages.length;
+}
+
+void link_reject(struct link *link)
+{
+	link_refuse(link, BROKEN);
 }
 
 enum pmuinfo_status link_failure(const struct link *link, struct pmuinfo_error *err)
@@ -69,14 +77,14 @@ static void enqueue(struct link *link, struct link_queue *queue, const struct me
 	if (queue->messages.failed)
 		lose(link, NO_MEMORY);
 	if (queue->messages.length > LINK_MAX_QUEUED_BYTES)
-		lose(link, "more arrived than could be held");
+		lose(link, "more than the limit of 1 GiB arrived while binaries were fetched");
 }
 
 static void sort_messages(struct link *link)
 {
 	struct buffer *received = &link->transport.received;
 	struct cursor stream = cursor_over(received->data, received->length);
-	struct message message;
+	struct message message = { 0 };
 
 	while (!link->loss && wire_next(&stream, &message)) {
 		if (message.kind == MESSAGE_OUTPUT)
@@ -91,7 +99,7 @@ static void sort_messages(struct link *link)
 			enqueue(link, &link->reports, &message);
 	}
 	if (stream.failed)
-		lose(link, BROKEN);
+		lose(link, message.kind < N_MESSAGE_KINDS ? BROKEN ": " TOO_LONG : BROKEN);
 	wire_consume(received, stream.offset);
 }
 

@@ -54,6 +54,9 @@ bool link_await(struct link *link, struct link_queue *queue, struct message *out
 /* Ends a connection whose other side has broken the protocol. */
 void link_reject(struct link *link);
 
+/* The same, where it has passed a limit. `why` names the limit, and is borrowed. */
+void link_refuse(struct link *link, const char *why);
+
 /* Describes the loss. */
 enum pmuinfo_status link_failure(const struct link *link, struct pmuinfo_error *err);
 

@@ -29,7 +29,7 @@ static void remember(struct remote *remote, const char *key, struct remote_answe
 
 	remote->n_known_bytes += sizeof(answer) + strlen(key) + answer.size;
 	if (remote->n_known_bytes > MAX_KNOWN_BYTES) {
-		link_reject(&remote->link);
+		link_refuse(&remote->link, "the files read there pass the limit of 256 MiB");
 		return;
 	}
 	answer.data = arena_strndup(&remote->arena, answer.data, answer.size);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "measure/target/origin.h"
 
-#define MAX_FETCHED_BYTES (8 * (uint64_t)GIB) /* of all of a recording's binaries */
 #define MAX_REQUESTS 20000
 
 static int fetch(struct binary_source *source, const struct mapping *mapping, int fd)
@@ -13,7 +12,7 @@ static int fetch(struct binary_source *source, const struct mapping *mapping, in
 	struct remote_recorder *recorder = container_of(source, struct remote_recorder, binaries);
 	struct remote *remote = remote_of(recorder->job.options.host);
 
-	for (uint64_t offset = 0; recorder->n_fetched_bytes < MAX_FETCHED_BYTES;
+	for (uint64_t offset = 0; recorder->n_fetched_bytes < BINARY_SOURCE_MAX_BYTES;
 	     offset += WIRE_FETCH_BYTES) {
 		struct wire wire = link_begin(&remote->link, MESSAGE_FETCH);
 		struct remote_answer answer;
@@ -29,7 +28,7 @@ static int fetch(struct binary_source *source, const struct mapping *mapping, in
 		if (answer.size < WIRE_FETCH_BYTES)
 			return 0;
 	}
-	return -EFBIG;
+	return -E2BIG;
 }
 
 /* Does catalog_resolve() for the agent, or with no text catalog_add_missing_cores(). */
@@ -47,6 +46,12 @@ static void resolve(struct remote_recorder *recorder, struct wire *wire)
 		return;
 	failure.status = text ? catalog_resolve(recorder->catalog, text, requests, &failure)
 			      : catalog_add_missing_cores(recorder->catalog, requests, &failure);
+	if (!failure.status && requests->count > MAX_REQUESTS) {
+		error_fill(&failure, PMUINFO_ERR_LIMIT, 0,
+			   "%zu events are named, and the limit is %d", requests->count,
+			   MAX_REQUESTS);
+		requests->count = 0;
+	}
 	reply = link_begin(recorder->job.link, MESSAGE_RESOLVED);
 	wire_error(&reply, &failure);
 	fields_requests(&reply, requests);

@@ -293,7 +293,10 @@ static void open_elsewhere(struct objects *objects, struct object *object)
 	if (file != debug_only)
 		elf_file_free(debug_only);
 	if (!file) {
-		object->problem = result == -ESTALE ? CHANGED : strerror(-result);
+		object->problem = result == -ESTALE ? CHANGED
+				  : result == -E2BIG
+					  ? "the limit of 8 GiB of fetched binaries was reached"
+					  : strerror(-result);
 		return;
 	}
 	object->binary = binary_new(file, &objects->finder, "", "");

@@ -23,6 +23,7 @@ struct symbolizer {
 	struct space kernel_space;
 	struct extent *kernel; /* also takes the kernel's addresses that no mapping covers */
 	struct extent *unknown;
+	bool told_unnamed;
 	bool met_kernel;
 	bool has_jitdump_clock;
 	bool told_of_interpreter;
@@ -386,10 +387,11 @@ enum pmuinfo_status symbolizer_complete(struct record_sink *symbolizer, struct s
 }
 
 enum pmuinfo_status symbolizer_name_late(struct record_sink *sink, struct sample *sample,
-					 struct pmuinfo_error *err)
+					 const char *if_unnamed, struct pmuinfo_error *err)
 {
 	struct symbolizer *symbolizer = container_of(sink, struct symbolizer, sink);
 	const struct frame **frames = (const struct frame **)sample->frames;
+	bool is_unnamed = false;
 
 	sample->naming = NAMING_LATE;
 	for (size_t i = 0; i < sample->n_kernel_addresses; i++) {
@@ -410,8 +412,14 @@ enum pmuinfo_status symbolizer_name_late(struct record_sink *sink, struct sample
 		if (!frames[i])
 			return error_no_memory(err);
 		note_trouble(symbolizer, extent->object);
+		is_unnamed |= !frames[i]->n_lines;
 	}
-	return tell_trouble(symbolizer, err);
+	if (!is_unnamed || !if_unnamed || symbolizer->told_unnamed)
+		return tell_trouble(symbolizer, err);
+	symbolizer->told_unnamed = true;
+	return tell_trouble(symbolizer, err)
+		       ?: record_put(symbolizer->next,
+				     &(struct record){ RECORD_NOTICE, .notice = if_unnamed }, err);
 }
 
 static enum pmuinfo_status put(struct record_sink *sink, const struct record *record,

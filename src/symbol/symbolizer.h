@@ -9,9 +9,12 @@
 /* The deepest stack that is unwound. A deeper one is marked as cut. */
 #define SYMBOLIZER_MAX_FRAMES 1024
 
+/* Of all the binaries that are fetched for one recording. */
+#define BINARY_SOURCE_MAX_BYTES (8 * (uint64_t)GIB)
+
 /* Another machine, on which the processes run. */
 struct binary_source {
-	/* Writes the mapped binary to the file. Returns 0 or a negative errno. */
+	/* Writes the mapped binary to the file. Returns 0, -E2BIG past that limit, or -errno. */
 	int (*fetch)(struct binary_source *source, const struct mapping *mapping, int fd);
 };
 
@@ -47,9 +50,11 @@ enum pmuinfo_status symbolizer_new(const struct symbolizer_options *options,
 enum pmuinfo_status symbolizer_complete(struct record_sink *symbolizer, struct sample *sample,
 					struct pmuinfo_error *err);
 
-/* Names a sample with NAMING_PUT_OFF, whose frames are a copy that it may change. In order of time.
+/*
+ * Names a sample with NAMING_PUT_OFF, whose frames are a copy that it may change. In order of time.
+ * `if_unnamed`, unless NULL, is a notice that is sent once if generated code gets no name.
  */
 enum pmuinfo_status symbolizer_name_late(struct record_sink *sink, struct sample *sample,
-					 struct pmuinfo_error *err);
+					 const char *if_unnamed, struct pmuinfo_error *err);
 
 #endif

@@ -130,7 +130,7 @@ static enum pmuinfo_status record(struct record_job *job, int *exit_status,
 		*exit_status = measurement_outcome(measurement)->exit_status;
 	recorder_warn(&job->recorder);
 	if (!job->quiet)
-		recorder_summarize(&job->recorder);
+		recorder_summarize(&job->recorder, NULL);
 	if (!job->quiet && !status)
 		destinations_tell(&job->to);
 	return status;

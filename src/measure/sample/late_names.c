@@ -2,14 +2,19 @@
 
 #include "symbol/symbolizer.h"
 
-static enum pmuinfo_status send_held(struct late_names *filter, struct pmuinfo_error *err)
+#define NAMED_EARLY                                                                             \
+	"some generated code has no name, so its functions may be under-counted: only 256 MiB " \
+	"of samples can wait for a runtime to write its jitdump file; sample less often"
+
+static enum pmuinfo_status send_held(struct late_names *filter, const char *if_unnamed,
+				     struct pmuinfo_error *err)
 {
 	enum pmuinfo_status status = PMUINFO_OK;
 
 	for (size_t i = 0; !status && i < filter->held.count; i++) {
 		struct sample *sample = &filter->held.items[i];
 
-		status = symbolizer_name_late(filter->symbolizer, sample, err)
+		status = symbolizer_name_late(filter->symbolizer, sample, if_unnamed, err)
 				 ?: record_put(filter->next,
 					       &(struct record){ RECORD_SAMPLE, .sample = sample },
 					       err);
@@ -40,14 +45,15 @@ static enum pmuinfo_status put(struct record_sink *sink, const struct record *re
 		return status;
 	if (!hold(filter, *record->sample))
 		return error_no_memory(err);
-	return filter->held_bytes < LATE_NAMES_MAX_BYTES ? PMUINFO_OK : send_held(filter, err);
+	return filter->held_bytes < LATE_NAMES_MAX_BYTES ? PMUINFO_OK
+							 : send_held(filter, NAMED_EARLY, err);
 }
 
 static enum pmuinfo_status finish(struct record_sink *sink, struct pmuinfo_error *err)
 {
 	struct late_names *filter = container_of(sink, struct late_names, sink);
 
-	return send_held(filter, err) ?: record_sink_finish(filter->next, err);
+	return send_held(filter, NULL, err) ?: record_sink_finish(filter->next, err);
 }
 
 void late_names_init(struct late_names *filter, struct record_sink *symbolizer,

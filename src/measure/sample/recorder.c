@@ -318,7 +318,7 @@ void recorder_warn(const struct recorder *recorder)
 			recorder->events.by_cpu_obstacle);
 }
 
-void recorder_summarize(const struct recorder *recorder)
+void recorder_summarize(const struct recorder *recorder, const char *host)
 {
 	const struct child_outcome *outcome = measurement_outcome(&recorder->measurement);
 	int signal_sent = run_progress(recorder->measurement.run).signal_sent;
@@ -333,7 +333,7 @@ void recorder_summarize(const struct recorder *recorder)
 			    outcome->signal, strsignal(outcome->signal));
 	if (recorder->events.fallback)
 		notice_emit(notifier, NOTICE_INFO, "%s", recorder->events.fallback);
-	summary_tell(&recorder->summary, notifier);
+	summary_tell(&recorder->summary, host, notifier);
 }
 
 void recorder_release(struct recorder *recorder)

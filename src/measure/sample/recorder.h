@@ -60,9 +60,9 @@ enum pmuinfo_status recorder_begin(struct recorder *recorder, struct record_sink
 
 enum pmuinfo_status recorder_conclude(struct recorder *recorder, struct pmuinfo_error *err);
 
-/* For a concluded recording: notices of what it lacks, and of what it holds. */
+/* For a concluded recording: notices of what it lacks, and of what it holds. `host` may be NULL. */
 void recorder_warn(const struct recorder *recorder);
-void recorder_summarize(const struct recorder *recorder);
+void recorder_summarize(const struct recorder *recorder, const char *host);
 
 /* A command that is still running is terminated. */
 void recorder_release(struct recorder *recorder);

@@ -187,15 +187,15 @@ static void add_event(struct buffer *text, const struct event_total *event)
 		buffer_printf(text, " at period %" PRIu64, event->period);
 }
 
-void summary_tell(const struct summary *summary, struct notifier *notifier)
+void summary_tell(const struct summary *summary, const char *host, struct notifier *notifier)
 {
 	struct buffer text = { 0 };
 
 	array_for_each(event, &summary->events)
 		add_event(&text, event);
-	notice_emit(notifier, NOTICE_INFO, "%s in %s; %s lost, %s throttled", buffer_text(&text),
-		    number_duration((double)summary->duration_ns).text,
-		    number_grouped(summary->n_lost).text,
+	notice_emit(notifier, NOTICE_INFO, "%s in %s%s%s; %s lost, %s throttled",
+		    buffer_text(&text), number_duration((double)summary->duration_ns).text,
+		    host ? " on " : "", text_or_empty(host), number_grouped(summary->n_lost).text,
 		    number_grouped(summary->n_throttled).text);
 	buffer_free(&text);
 }

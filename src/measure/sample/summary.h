@@ -37,7 +37,7 @@ void summary_release(struct summary *summary);
 void summary_warn(const struct summary *summary, const struct sampling *sampling,
 		  struct notifier *notifier);
 
-/* One line with the numbers of samples, losses and throttles. */
-void summary_tell(const struct summary *summary, struct notifier *notifier);
+/* One line with the numbers of samples, losses and throttles. It names `host` unless NULL. */
+void summary_tell(const struct summary *summary, const char *host, struct notifier *notifier);
 
 #endif

@@ -269,8 +269,12 @@ static enum pmuinfo_status list_subject(const struct lookup *lookup,
 enum pmuinfo_status lookup_list(const struct lookup *lookup, const struct list_options *options,
 				size_t *n_found, struct pmuinfo_error *err)
 {
+	const struct host_files *other = lookup->host->files;
 	enum pmuinfo_status status;
 
+	if (other && *other->identity.host && lookup_is_for_people(lookup))
+		terminal_print(&lookup->document->terminal, TONE_STRONG, "On %s\n",
+			       other->identity.host);
 	if (options->versus)
 		return view_versus(lookup, options, n_found, err);
 	status = list_subject(lookup, options, n_found, err);

@@ -179,6 +179,21 @@ class Transports(Remote):
         self.write("said", b"@pmuinfo@ ready\n" + b"\xff" * 64)
         self.assertIn("broke the protocol", self.error("doctor", "--remote", "sh -c 'cat said'"))
 
+    def test_a_limit_that_is_passed_is_named(self):
+        known = 15  # MESSAGE_KNOWN
+        self.write("said", b"@pmuinfo@ ready\n" + struct.pack("<BI", known, (65 << 20) + 1))
+        self.assertIn("the limit of 65 MiB", self.error("doctor", "--remote", "sh -c 'cat said'"))
+        # The file /x, of 1 MiB.
+        fields = b"0/x\0" + b"\0" + b"\x80\x80\x40" + bytes(1 << 20)
+        self.write("file", struct.pack("<BI", known, len(fields)) + fields)
+        endless = "sh -c 'echo @pmuinfo@ ready; for i in $(seq 257); do cat file; done'"
+        self.assertIn("the limit of 256 MiB", self.error("doctor", "--remote", endless))
+
+    def test_too_many_events_are_refused_as_such(self):
+        support.need_analyze()
+        result = self.pmuinfo("record", *HERE, "-e", ",".join(["cs"] * 20001), "true", status=125)
+        self.assertIn("20001 events are named, and the limit is 20000", result.stderr)
+
 
 class Commands(Remote):
     def test_doctor_and_list_agree_with_local_ones(self):
@@ -337,6 +352,15 @@ class Commands(Remote):
         self.assertIn("Counts for true\n", self.pmuinfo("stat", "-e", FAULTS, "true").stderr)
         first = self.pmuinfo("doctor", "--format=csv", *HERE).csv()[0]
         self.assertEqual((first["topic"], first["detail"]), ("Host", host))
+        for words in [], ["faults"], ["--pmus"], ["--metrics"]:
+            self.assertEqual(self.pmuinfo("list", *HERE, *words).stdout.splitlines()[0], f"On {host}")
+        self.assertNotIn(f"On {host}", self.pmuinfo("list", "--pmus").stdout)
+
+    def test_record_names_the_host(self):
+        support.need_analyze()
+        words = f" on {os.uname().nodename}; 0 lost"
+        self.assertIn(words, self.pmuinfo("record", *HERE, "-e", FAULTS, "true").stderr)
+        self.assertNotIn(words, self.pmuinfo("record", "-e", FAULTS, "true").stderr)
 
     def test_ctl_itself_takes_the_option(self):
         self.addCleanup(self.pmuinfo, "ctl", "stop", "--command=kill", status=None)
