@@ -127,6 +127,7 @@ class Attaching(Counting):
 
 class Threads(Counting):
     def test_a_crowd_of_ending_threads_adds_up(self):
+        support.need(not support.is_sanitized("tsan"), "ThreadSanitizer adds a thread")
         for unprivileged in False, True:
             counts = self.stat("-e", f"{WRITES},page-faults", "--per-thread", "--", WORK,
                                "threads", 500, "write", 10, unprivileged=unprivileged)
@@ -187,6 +188,7 @@ class Tracepoints(Counting):
         self.assertEqual(counts.value(event), 1000)
 
     def test_each_run_counts_its_own_calls(self):
+        support.need(not support.is_sanitized("tsan"), "ThreadSanitizer starts a thread in the held command")
         events = "syscalls:sys_enter_getppid", "syscalls:sys_exit_getppid"
         counts = self.stat("-r", 3, "-e", ",".join(events), "--", WORK, "getppid", 250, tracefs=True)
         self.assertEqual([counts.value(event, run=run) for event in events for run in (1, 2, 3)],
