@@ -3,9 +3,8 @@
 #include <errno.h>
 
 #include "base/text.h"
+#include "measure/target/events.h"
 #include "measure/target/origin.h"
-
-#define MAX_REQUESTS 20000
 
 static int fetch(struct binary_source *source, const struct mapping *mapping, int fd)
 {
@@ -39,19 +38,15 @@ static void resolve(struct remote_recorder *recorder, struct wire *wire)
 	const char *text = NULL;
 	struct wire reply;
 
-	requests->count = (size_t)wire_get(wire, MIN(requests->count, MAX_REQUESTS));
+	requests->count = (size_t)wire_get(wire, MIN(requests->count, TARGET_MAX_EVENTS));
 	wire_text(wire, &text);
 	wire_require(wire, !recorder->job.is_prepared);
 	if (wire->in.failed)
 		return;
 	failure.status = text ? catalog_resolve(recorder->catalog, text, requests, &failure)
 			      : catalog_add_missing_cores(recorder->catalog, requests, &failure);
-	if (!failure.status && requests->count > MAX_REQUESTS) {
-		error_fill(&failure, PMUINFO_ERR_LIMIT, 0,
-			   "%zu events are named, and the limit is %d", requests->count,
-			   MAX_REQUESTS);
+	if (!failure.status && target_check_event_count(requests, &failure))
 		requests->count = 0;
-	}
 	reply = link_begin(recorder->job.link, MESSAGE_RESOLVED);
 	wire_error(&reply, &failure);
 	fields_requests(&reply, requests);
@@ -73,8 +68,8 @@ static enum pmuinfo_status handle(struct remote_job *job, enum message_kind kind
 	wire_require(wire,
 		     kind == MESSAGE_RECORD && recorder->symbolizer && record.kind != RECORD_COUNT);
 	if (!wire->in.failed && record.kind == RECORD_SAMPLED_EVENT)
-		wire_require(wire,
-			     record.sampled_event->index == n_events && n_events < MAX_REQUESTS);
+		wire_require(wire, record.sampled_event->index == n_events &&
+					   n_events < TARGET_MAX_EVENTS);
 	if (!wire->in.failed && record.kind == RECORD_SAMPLE)
 		wire_require(wire, record.sample->event < n_events);
 	return wire->in.failed ? PMUINFO_OK : record_put(recorder->symbolizer, &record, err);

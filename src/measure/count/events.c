@@ -8,9 +8,6 @@
 #include "measure/target/events.h"
 #include "simulate/events.h"
 
-/* Several times all the events of a CPU, or all the tracepoints of a kernel. */
-#define MAX_EVENTS 20000
-
 /* A clock, context-switches, cpu-migrations and page-faults. */
 #define N_DEFAULT_SOFTWARE_EVENTS 4
 
@@ -214,12 +211,10 @@ static enum pmuinfo_status add_named(struct count_events *events, struct host *h
 
 	if (status == PMUINFO_ERR_NOT_FOUND && err)
 		hint_at_metric(events->catalog, &options->events, err);
+	if (!status)
+		status = target_check_event_count(&events->requests, err);
 	if (status)
 		return status;
-	if (events->requests.count > MAX_EVENTS)
-		return error_set(err, PMUINFO_ERR_INVALID, 0,
-				 "%zu events are named, and the limit is %d",
-				 events->requests.count, MAX_EVENTS);
 	events->n_typed = events->requests.count;
 	return metric_set_new(&opts, &events->metrics, err);
 }

@@ -32,3 +32,12 @@ enum pmuinfo_status target_resolve_events(const struct target *target, struct ca
 		status = check_inheritance(target, &out->items[i], err);
 	return status;
 }
+
+enum pmuinfo_status target_check_event_count(const struct requests *requests,
+					     struct pmuinfo_error *err)
+{
+	if (requests->count <= TARGET_MAX_EVENTS)
+		return PMUINFO_OK;
+	return error_set(err, PMUINFO_ERR_INVALID, 0, "%zu events are named, and the limit is %d",
+			 requests->count, TARGET_MAX_EVENTS);
+}

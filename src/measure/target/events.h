@@ -10,4 +10,10 @@ enum pmuinfo_status target_resolve_events(const struct target *target, struct ca
 					  const struct strings *lists, struct requests *out,
 					  struct pmuinfo_error *err);
 
+/* Several times all the events of a CPU, or all the tracepoints of a kernel. */
+#define TARGET_MAX_EVENTS 20000
+
+enum pmuinfo_status target_check_event_count(const struct requests *requests,
+					     struct pmuinfo_error *err);
+
 #endif
