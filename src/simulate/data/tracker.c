@@ -86,8 +86,7 @@ uint32_t tracker_callers(struct tracker *tracker, uint32_t node)
 
 bool tracker_reserve(struct tracker *tracker, const struct code *code)
 {
-	/* A stretch with no accesses still has a place among the slots, so their array must exist.
-	 */
+	/* A stretch with no accesses still has a place in this array, so it must exist. */
 	if (!array_reserve(&tracker->slots, 1))
 		return false;
 	while (tracker->slots.count < code->accesses.count)

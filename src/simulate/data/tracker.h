@@ -105,8 +105,8 @@ void tracker_use_lines(struct tracker *tracker, struct access_slot *slot, const 
 		       uint64_t address);
 
 /* If not, the access needs tracker_fill_slot(). */
-static inline bool tracker_is_aimed(const struct tracker *tracker, const struct access_slot *slot,
-				    uint64_t address)
+static inline bool tracker_slot_covers(const struct tracker *tracker,
+				       const struct access_slot *slot, uint64_t address)
 {
 	return address - slot->start < slot->size && memory_holds(&tracker->memory, slot->version);
 }

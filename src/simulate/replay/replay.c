@@ -151,8 +151,8 @@ INLINE void access_data(struct loop *loop, const struct stretch *stretch, size_t
 }
 
 /* Another object is often a cold one. The host then waits for it and for its sets at once. */
-APART void aim(struct replay *replay, struct access_slot *slot, const struct stretch *stretch,
-	       uint64_t address)
+APART void fill_slot(struct replay *replay, struct access_slot *slot, const struct stretch *stretch,
+		     uint64_t address)
 {
 	lru_back_prepare(&replay->hierarchy.l2, address);
 	lru_back_prepare(&replay->hierarchy.llc, address);
@@ -170,8 +170,8 @@ INLINE void access_tracked_data(struct loop *loop, const struct stretch *stretch
 	for (size_t i = 0; i < stretch->n_accesses; i++, defined++, slot++) {
 		uint64_t address = read_word(words, i);
 
-		if (unlikely(!tracker_is_aimed(tracker, slot, address)))
-			aim(replay, slot, stretch, address);
+		if (unlikely(!tracker_slot_covers(tracker, slot, address)))
+			fill_slot(replay, slot, stretch, address);
 		replay->touch = tracker_count(tracker, slot, address);
 		access_data(loop, stretch, i, address, defined->size - 1u);
 		if (unlikely(loop->is.data_shift != USUAL_LINE_SHIFT ||
