@@ -33,6 +33,7 @@ extern const struct option_group input_options;
 	"Reads perf.data, pprof and its JSON form, folded stacks, Callgrind's and "               \
 	"Cachegrind's files, the results of stat and "                                            \
 	"compare, Perfetto traces, Chrome's JSON and SystemView traces, which it knows by their " \
-	"content; - is standard input. "
+	"content; - is standard input. With no file it reads the newer of perf.data and "         \
+	"simulated.pb.gz. "
 
 #endif

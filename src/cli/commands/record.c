@@ -17,8 +17,8 @@ static const struct option_spec sampling[] = {
 };
 
 static const struct option_spec result[] = {
-	{ "output", 'o', "FILE", "write to FILE (perf.data); - is standard output",
-	  .repeats = true },
+	{ "output", 'o', "FILE",
+	  "write to FILE (perf.data or simulated.pb.gz); - is standard output", .repeats = true },
 	{ "format", 0, "NAME", "the format, if FILE's extension does not say" },
 	{ "quiet", 'q', NULL, "print warnings, but no summary" },
 	{ 0 },
