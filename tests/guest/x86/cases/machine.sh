@@ -33,3 +33,11 @@ test_linuxs_tables_are_at_hand() {
 	pmuinfo import --list -o imports.csv
 	assert_equal "$(cells imports.csv source)" linux
 }
+
+# machines: skylake sapphire-rapids
+
+# With so short a period, the counter overflows again before the handler has stopped it.
+test_pebs_goes_on_after_an_overflow_in_the_handler() {
+	taskset 1 perf record -q -N --no-bpf-event -g -c 200 -e cycles:pp -o a.data -- spin 100
+	assert_near "$(perf script -G -F event -i a.data | wc -l)" 200 15%
+}

@@ -36,6 +36,9 @@ struct registers {
 	struct counter counter[GENERAL + FIXED];
 	u64 select[GENERAL], fixed_control, enable, overflow, offcore[2], latency, frontend;
 	u64 pebs_enable, pebs_groups, updated_ns;
+	/* The overflows since the last poll began. Unlike `overflow`, the driver cannot clear it.
+	 */
+	u64 pending;
 	struct hrtimer poll;
 };
 
@@ -186,8 +189,10 @@ static struct registers *advance(void)
 		c->millionths += ns * c->per_ms;
 		c->value += c->millionths / 1000000;
 		c->millionths %= 1000000;
-		if (c->value >> WIDTH)
+		if (c->value >> WIDTH) {
 			r->overflow |= BIT_ULL(enable_bit(i));
+			r->pending |= BIT_ULL(enable_bit(i));
+		}
 		c->value &= BIT_ULL(WIDTH) - 1;
 	}
 	return r;
@@ -353,18 +358,26 @@ static void write_pebs(struct registers *r, int counter, struct pt_regs *g)
 		r->overflow |= BIT_ULL(GLOBAL_STATUS_BUFFER_OVF_BIT);
 }
 
+/* A counter that overflows while the handler runs is left for the next poll. */
+static void deliver_overflows(struct registers *r, struct pt_regs *regs)
+{
+	for (int i = 0; i < GENERAL + FIXED; i++)
+		if ((r->pending & r->pebs_enable) >> enable_bit(i) & 1)
+			write_pebs(r, i, regs);
+	r->pending = 0;
+	if (r->overflow)
+		x86_pmu.handle_irq(regs);
+	r->overflow &= r->pending;
+}
+
 /* Stands in for the overflow NMI, up to POLL_NS late. */
 static enum hrtimer_restart poll(struct hrtimer *timer)
 {
 	struct registers *r = advance();
 	struct pt_regs *regs = get_irq_regs();
 
-	for (int i = 0; regs && i < GENERAL + FIXED; i++)
-		if ((r->overflow & r->pebs_enable) >> enable_bit(i) & 1)
-			write_pebs(r, i, regs);
-	if (regs && r->overflow)
-		x86_pmu.handle_irq(regs);
-	r->overflow = 0;
+	if (regs)
+		deliver_overflows(r, regs);
 	hrtimer_forward_now(timer, POLL_NS);
 	return HRTIMER_RESTART;
 }
