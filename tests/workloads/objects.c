@@ -136,6 +136,25 @@ static APART void *read_from(void *place)
 	return NULL;
 }
 
+static APART void write_once(void *place)
+{
+	*(volatile long *)place = 1;
+}
+
+#define FOUR_TIMES(call) ((call), (call), (call), (call))
+
+static APART void write_16_times(void *place)
+{
+	FOUR_TIMES(FOUR_TIMES(write_once(place)));
+}
+
+/* Each of its 256 writes has a call stack of its own. */
+static APART void *write_from_many_stacks(void *place)
+{
+	FOUR_TIMES(FOUR_TIMES(write_16_times(place)));
+	return NULL;
+}
+
 /* The first loop writes more lines than sharing follows at a time, and then one line often. */
 static APART void *write_both_ways(void *place)
 {
@@ -251,6 +270,8 @@ int main(int argc, char **argv)
 		run_both(&pair.left, write_to, &pair.right);
 	else if (strcmp(mode, "true") == 0)
 		run_both(&pair.left, read_from, &pair.left);
+	else if (strcmp(mode, "callers") == 0)
+		run_both(&pair.left, write_from_many_stacks, &pair.right);
 	else if (strcmp(mode, "stack") == 0)
 		run_both(&local[0], read_from, &local[1]);
 	else if (strcmp(mode, "blocks") == 0)

@@ -50,23 +50,26 @@ static bool make_slots(struct sharing *sharing)
 	return true;
 }
 
+static void watch_block(struct sharing *sharing, uint64_t born)
+{
+	sharing->failed |= !hashmap_put(&sharing->deaths, born, ALIVE);
+}
+
 uint32_t sharing_find(struct sharing *sharing, const struct line_use *use)
 {
 	if (sharing->uses.count < sharing->n_slots / 2 || make_slots(sharing)) {
 		struct use_slot *slot = find_slot(sharing, use);
 
-		if (!slot->number && array_append(&sharing->uses, *use))
+		if (!slot->number && array_append(&sharing->uses, *use)) {
 			slot->number = (uint32_t)sharing->uses.count;
+			if (use->base)
+				watch_block(sharing, use->born);
+		}
 		if (slot->number)
 			return slot->number;
 	}
 	sharing->failed = true;
 	return 0;
-}
-
-void sharing_watch_block(struct sharing *sharing, uint64_t born)
-{
-	sharing->failed |= !hashmap_put(&sharing->deaths, born, ALIVE);
 }
 
 void sharing_end_block(struct sharing *sharing, uint64_t born, uint64_t now)
@@ -89,32 +92,72 @@ static void take_deaths(struct sharing *sharing)
 		if (death)
 			use->last = *death;
 		if (death && *death == ALIVE)
-			sharing_watch_block(sharing, use->born);
+			watch_block(sharing, use->born);
 	}
 	hashmap_free(&deaths);
 }
 
-static void keep_at_least(struct sharing *sharing, uint64_t count, bool may_grow)
+/* The same for the uses that differ only in their callers. */
+static uint64_t site_of(const struct line_use *use)
+{
+	uint64_t period = (uint64_t)use->period.thread << 32 | use->period.number;
+
+	return hash_u64(use->line ^ hash_u64(use->instruction ^
+					     hash_u64(use->born ^ hash_u64(period + use->writes))));
+}
+
+static void note_partial(struct sharing *sharing, const struct line_use *use)
+{
+	sharing->failed |= !hashmap_put(&sharing->partial, use->instruction, true);
+}
+
+/* Drops the uses of an instruction that seldom accessed their line, from all its callers together.
+ */
+static void drop_rare(struct sharing *sharing, bool may_grow)
+{
+	struct hashmap totals = { 0 };
+	size_t n_kept = 0;
+
+	forget_slots(sharing);
+	array_for_each(use, &sharing->uses) {
+		uint64_t site = site_of(use), *total = hashmap_find(&totals, site);
+
+		if (total)
+			*total += use->count;
+		else
+			sharing->failed |= !hashmap_put(&totals, site, use->count);
+	}
+	array_for_each(use, &sharing->uses) {
+		const uint64_t *total = hashmap_find(&totals, site_of(use));
+
+		if (total && *total >= DATA_SHARING_MIN_ACCESSES)
+			sharing->uses.items[n_kept++] = *use;
+		else if (may_grow && !lineage_has_ended(&sharing->lineage, use->period))
+			note_partial(sharing, use);
+	}
+	sharing->uses.count = n_kept;
+	hashmap_free(&totals);
+}
+
+static void keep_at_least(struct sharing *sharing, uint64_t count)
 {
 	size_t n_kept = 0;
 
 	array_for_each(use, &sharing->uses) {
 		if (use->count >= count)
 			sharing->uses.items[n_kept++] = *use;
-		else if (may_grow && (use->count >= DATA_SHARING_MIN_ACCESSES ||
-				      !lineage_has_ended(&sharing->lineage, use->period)))
-			sharing->failed |= !hashmap_put(&sharing->partial, use->instruction, true);
+		else
+			note_partial(sharing, use);
 	}
 	sharing->uses.count = n_kept;
-	take_deaths(sharing);
-	forget_slots(sharing);
 }
 
 void sharing_make_room(struct sharing *sharing)
 {
-	for (uint64_t count = DATA_SHARING_MIN_ACCESSES; sharing->uses.count > SHARING_MAX_USES / 2;
-	     count *= 2)
-		keep_at_least(sharing, count, true);
+	drop_rare(sharing, true);
+	for (uint64_t count = 2; sharing->uses.count > SHARING_MAX_USES / 2; count *= 2)
+		keep_at_least(sharing, count);
+	take_deaths(sharing);
 }
 
 /* The writes, or the reads, of one line of one object in one period. They have the same rivals. */
@@ -201,7 +244,8 @@ void sharing_conclude(struct sharing *sharing)
 {
 	struct users writers = { 0 }, readers = { 0 };
 
-	keep_at_least(sharing, DATA_SHARING_MIN_ACCESSES, false);
+	drop_rare(sharing, false);
+	take_deaths(sharing);
 	array_sort(&sharing->uses, compare_uses);
 	for (size_t i = 0; i < sharing->uses.count; i++) {
 		struct line_use *use = &sharing->uses.items[i];

@@ -48,7 +48,7 @@ struct sharing {
 	struct use_slot *slots;
 	size_t n_slots;
 	struct line_uses shared; /* the caller takes them away */
-	struct hashmap deaths;	 /* by `born`, of the heap blocks that are used often enough */
+	struct hashmap deaths;	 /* by `born`, of the heap blocks that have uses */
 	struct hashmap partial;	 /* the instructions that have had uses dropped */
 	bool failed;		 /* memory ran out */
 };
@@ -57,7 +57,6 @@ struct sharing {
 uint32_t sharing_find(struct sharing *sharing, const struct line_use *use);
 
 /* A heap block may be shared until it is freed, however early its thread was done with it. */
-void sharing_watch_block(struct sharing *sharing, uint64_t born);
 void sharing_end_block(struct sharing *sharing, uint64_t born, uint64_t now);
 
 static inline void sharing_count(struct sharing *sharing, uint32_t number, uint64_t bytes,
@@ -67,8 +66,7 @@ static inline void sharing_count(struct sharing *sharing, uint32_t number, uint6
 
 	use->bytes |= bytes;
 	use->last = now;
-	if (++use->count == DATA_SHARING_MIN_ACCESSES && use->base)
-		sharing_watch_block(sharing, use->born);
+	use->count++;
 }
 
 /* Only such an instruction's counts can be low, or depend on the order in which threads ran. */

@@ -193,6 +193,11 @@ class Sharing(DataTest):
                          [("true", "0-7", "read", ROUNDS, "read_from", "pair.left"),
                           ("true", "0-7", "write", ROUNDS, "write_to", "pair.left")])
 
+    def test_an_instructions_accesses_from_all_its_callers_add_up(self):
+        self.assertEqual(self.shared("callers"),
+                         [("false", "0-7", "write", ROUNDS, "write_to", "pair.left"),
+                          ("false", "8-15", "write", 256, "write_once", "pair.right")])
+
     def test_a_stack_and_neighboring_blocks_can_be_shared(self):
         for mode, names in (("stack", ["[stack", "[stack"]),
                             ("blocks", ["one_by_one", "write_neighbors"])):
