@@ -313,9 +313,9 @@ class TestCase(unittest.TestCase):
     def pmuinfo(self, *args, **options):
         return self.command(PMUINFO, *args, **options)
 
-    def error(self, *args):
+    def error(self, *args, **options):
         """What pmuinfo says as it exits with 2."""
-        return self.pmuinfo(*args, status=2).stderr
+        return self.pmuinfo(*args, status=2, **options).stderr
 
     def stat(self, *args, **options):
         """Runs pmuinfo stat, and returns its Counts."""

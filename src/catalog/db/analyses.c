@@ -1,9 +1,8 @@
 #include "catalog/db/analyses.h"
 
-#include <dirent.h>
-
 #include "base/text.h"
 #include "catalog/db/db.h"
+#include "catalog/db/rows.h"
 
 #define SUFFIX ".sql"
 
@@ -15,26 +14,27 @@ const struct db_analysis *db_analyses_find(const struct db_analyses *all, const 
 	return NULL;
 }
 
-static bool scan(struct db_analyses *all, const char *catalog)
+static enum pmuinfo_status scan(struct db_analyses *all, const char *catalog,
+				struct pmuinfo_error *err)
 {
-	const char *path = catalog ? arena_printf(&all->arena, "%s/analyses", catalog) : NULL;
-	DIR *folder = path ? opendir(path) : NULL;
-	const struct dirent *entry;
-	bool kept = true;
+	struct strings files = { 0 };
+	enum pmuinfo_status status =
+		catalog ? db_list_folder(catalog, "analyses", &all->arena, &files, err)
+			: PMUINFO_OK;
 
-	while (folder && kept && (entry = readdir(folder))) {
-		const char *file = entry->d_name;
+	array_for_each(file, &files) {
 		struct db_analysis found;
 
-		if (file[0] == '.' || !text_ends_with(file, SUFFIX))
+		if (status || !text_ends_with(*file, SUFFIX))
 			continue;
-		found.name = arena_strndup(&all->arena, file, strlen(file) - strlen(SUFFIX));
-		found.path = arena_printf(&all->arena, "%s/%s", path, file);
-		kept = db_analyses_find(all, found.name) || array_append(all, found);
+		found.name = arena_strndup(&all->arena, *file, strlen(*file) - strlen(SUFFIX));
+		found.path = arena_printf(&all->arena, "%s/analyses/%s", catalog, *file);
+		if (all->arena.failed ||
+		    (!db_analyses_find(all, found.name) && !array_append(all, found)))
+			status = error_no_memory(err);
 	}
-	if (folder)
-		closedir(folder);
-	return kept && !all->arena.failed;
+	array_free(&files);
+	return status;
 }
 
 static int by_name(const void *a, const void *b)
@@ -47,8 +47,8 @@ enum pmuinfo_status db_analyses_scan(struct db_analyses *all, struct pmuinfo_err
 	struct db *db = NULL;
 	enum pmuinfo_status status = db_new(NULL, NULL, &db, err);
 
-	if (!status && !(scan(all, db_user_dir(db)) && scan(all, db_data_dir(db))))
-		status = error_no_memory(err);
+	if (!status)
+		status = scan(all, db_user_dir(db), err) ?: scan(all, db_data_dir(db), err);
 	if (!status)
 		array_sort(all, by_name);
 	db_free(db);

@@ -1,7 +1,5 @@
 #include "catalog/db/index.h"
 
-#include <dirent.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "catalog/db/rows.h"
@@ -118,31 +116,26 @@ static enum pmuinfo_status name_remedy(const struct db_index *index, struct pmui
 	return PMUINFO_ERR_FORMAT;
 }
 
-bool db_index_list_folders(struct db_index *index, struct strings *names)
+enum pmuinfo_status db_index_list_folders(struct db_index *index, struct strings *names,
+					  struct pmuinfo_error *err)
 {
-	const char *path = arena_printf(&index->arena, "%s/imports", index->dir);
-	DIR *dir = path ? opendir(path) : NULL;
-	const struct dirent *entry;
-	bool kept = path;
+	enum pmuinfo_status status =
+		db_list_folder(index->dir, "imports", &index->arena, names, err);
+	size_t n_kept = 0;
 
-	while (dir && kept && (entry = readdir(dir))) {
-		const char *name = entry->d_name;
-
-		if (db_folder_has_hash(name) && cpu_model_is_name(name))
-			kept = (name = arena_strdup(&index->arena, name)) &&
-			       array_append(names, name);
-	}
-	if (dir)
-		closedir(dir);
-	return kept;
+	array_for_each(name, names)
+		if (db_folder_has_hash(*name) && cpu_model_is_name(*name))
+			names->items[n_kept++] = *name;
+	names->count = n_kept;
+	return status;
 }
 
 /* The list is written before the first folder, so folders without it mean that it was lost. */
 static bool is_unused_catalog(struct db_index *index, const char *path)
 {
 	struct strings folders = { 0 };
-	bool is_unused =
-		db_is_absent(path) && db_index_list_folders(index, &folders) && !folders.count;
+	bool is_unused = db_is_absent(path) && !db_index_list_folders(index, &folders, NULL) &&
+			 !folders.count;
 
 	array_free(&folders);
 	return is_unused;
@@ -164,9 +157,7 @@ enum pmuinfo_status db_index_read(const char *dir, struct db_index *index,
 	if (is_unused_catalog(index, path))
 		return PMUINFO_OK;
 	status = read_rows(path, &reader, err);
-	index->is_damaged = !reader.is_newer &&
-			    (status == PMUINFO_ERR_FORMAT || status == PMUINFO_ERR_NOT_FOUND ||
-			     status == PMUINFO_ERR_LIMIT);
+	index->is_damaged = !reader.is_newer && db_is_damage(status);
 	if (!index->is_damaged)
 		return status;
 	error_prefix(err, "the list of imports is damaged");
@@ -243,19 +234,19 @@ enum pmuinfo_status db_import_write_record(struct db_index *index, const struct 
 	return status;
 }
 
-bool db_import_read_record(struct db_index *index, const char *folder, struct db_import *out)
+enum pmuinfo_status db_import_read_record(struct db_index *index, const char *folder,
+					  struct db_import *out, struct pmuinfo_error *err)
 {
 	struct db_index rows = { 0 };
 	struct index_reader reader = { &rows, &index->arena };
 	const char *path =
 		arena_printf(&index->arena, "%s/imports/%s/" RECORD_FILE, index->dir, folder);
-	bool is_read = path && !read_rows(path, &reader, NULL) && rows.count == 1 &&
-		       text_equal(rows.items[0].folder, folder);
+	enum pmuinfo_status status = path ? read_rows(path, &reader, err) : error_no_memory(err);
 
-	if (is_read)
+	if (!status && rows.count == 1 && text_equal(rows.items[0].folder, folder))
 		*out = rows.items[0];
 	array_free(&rows);
-	return is_read;
+	return db_is_damage(status) ? PMUINFO_OK : status;
 }
 
 const char *db_import_dir(struct db_index *index, const struct db_import *import)
@@ -268,25 +259,25 @@ enum pmuinfo_status db_import_check_file(struct db_index *index, struct db_impor
 					 const char *file, bool *has_file,
 					 struct pmuinfo_error *err)
 {
-	const char *dir = db_import_dir(index, import), *damaged = NULL;
+	const char *dir = db_import_dir(index, import), *damaged = "a file";
+	enum pmuinfo_status status = PMUINFO_OK;
 
 	*has_file = false;
-	if (!import->files.count &&
-	    !db_manifest_read(&import->files, dir, import->models, &index->arena)) {
+	if (!import->files.count)
+		status = db_manifest_read(&import->files, dir, import->models, &index->arena, err);
+	if (status)
 		import->files.count = 0;
-		damaged = "a file";
-	}
 	array_for_each(entry, &import->files) {
-		if (file && !text_equal(entry->file, file))
+		if (status || (file && !text_equal(entry->file, file)))
 			continue;
 		*has_file = true;
-		if (!db_manifest_is_intact(entry, dir))
-			damaged = entry->file;
+		damaged = entry->file;
+		status = db_manifest_check(entry, dir, err);
 	}
 	if (index->arena.failed)
 		return error_no_memory(err);
-	if (!damaged)
-		return PMUINFO_OK;
+	if (!db_is_damage(status))
+		return status;
 	error_fill(err, PMUINFO_ERR_FORMAT, 0,
 		   "the %simport '%s' is damaged: %s is missing or changed in %s",
 		   index->installed ? "installed " : "", import->name, damaged, dir);

@@ -49,15 +49,17 @@ void db_index_free(struct db_index *index);
 struct db_import *db_index_find(const struct db_index *index, const char *name);
 void db_index_drop(struct db_index *index, struct db_import *import);
 
-/* The folders in imports/ that are named as ours are, listed or not. False if out of memory. */
-bool db_index_list_folders(struct db_index *index, struct strings *names);
+/* The folders in imports/ that are named as ours are, listed or not. */
+enum pmuinfo_status db_index_list_folders(struct db_index *index, struct strings *names,
+					  struct pmuinfo_error *err);
 
 /* The path of its folder. A failure shows in index->arena.failed. */
 const char *db_import_dir(struct db_index *index, const struct db_import *import);
 
 /*
  * Tells whether the import has a file such as "events/zen5.csv", or any for NULL. Fails if that is
- * gone or changed, as other sources' codes would silently be used.
+ * gone, changed or unreadable, as other sources' codes would silently be used. The first two are
+ * PMUINFO_ERR_FORMAT.
  */
 enum pmuinfo_status db_import_check_file(struct db_index *index, struct db_import *import,
 					 const char *file, bool *has_file,
@@ -73,7 +75,9 @@ bool db_import_summarise(struct db_import *import, const struct def_set *set, st
 /* A folder holds its manifest and a copy of its row, from which the index can be made again. */
 enum pmuinfo_status db_import_write_record(struct db_index *index, const struct db_import *import,
 					   struct pmuinfo_error *err);
-bool db_import_read_record(struct db_index *index, const char *folder, struct db_import *out);
+/* Leaves `out` as it is if that copy is damaged, or missing as in the first release. */
+enum pmuinfo_status db_import_read_record(struct db_index *index, const char *folder,
+					  struct db_import *out, struct pmuinfo_error *err);
 
 /* For one that is in no index. */
 void db_import_release(struct db_import *import);

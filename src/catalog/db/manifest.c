@@ -46,27 +46,34 @@ bool db_folder_has_hash(const char *name)
 	       !dash[DB_HASH_DIGITS + 1];
 }
 
-static bool hash_file(const char *folder, const char *file, uint64_t *hash)
+static enum pmuinfo_status hash_file(const char *folder, const char *file, uint64_t *hash,
+				     struct pmuinfo_error *err)
 {
 	struct buffer data = { 0 };
 	struct input *input = NULL;
+	enum pmuinfo_status status;
 	char path[PATH_MAX];
-	bool is_read;
 
 	snprintf(path, sizeof(path), "%s/%s", folder, file);
-	is_read = !input_open(path, &input, NULL) &&
-		  !input_read_all(input, MAX_FILE_BYTES, &data, NULL);
+	status = input_open(path, &input, err) ?: input_read_all(input, MAX_FILE_BYTES, &data, err);
 	*hash = hash_bytes(buffer_text(&data), data.length);
 	input_free(input);
 	buffer_free(&data);
-	return is_read;
+	return status;
 }
 
-bool db_manifest_is_intact(const struct db_manifest_entry *entry, const char *folder)
+static enum pmuinfo_status changed(const char *name, struct pmuinfo_error *err)
+{
+	return error_set(err, PMUINFO_ERR_FORMAT, 0, "%s does not have its hash", name);
+}
+
+enum pmuinfo_status db_manifest_check(const struct db_manifest_entry *entry, const char *folder,
+				      struct pmuinfo_error *err)
 {
 	uint64_t hash;
+	enum pmuinfo_status status = hash_file(folder, entry->file, &hash, err);
 
-	return hash_file(folder, entry->file, &hash) && hash == entry->hash;
+	return status || hash == entry->hash ? status : changed(entry->file, err);
 }
 
 struct manifest_reader {
@@ -87,42 +94,60 @@ static enum pmuinfo_status add_row(void *context, const struct csv_row *row,
 	return array_append(reader->manifest, entry) ? PMUINFO_OK : error_no_memory(err);
 }
 
-static void add_if_present(struct manifest_reader *reader, const char *file)
+static enum pmuinfo_status add_if_present(struct manifest_reader *reader, const char *file,
+					  struct pmuinfo_error *err)
 {
 	struct db_manifest_entry entry = { file };
+	enum pmuinfo_status status =
+		file ? hash_file(reader->folder, file, &entry.hash, err) : error_no_memory(err);
 
-	if (file && hash_file(reader->folder, file, &entry.hash))
-		reader->arena->failed |= !array_append(reader->manifest, entry);
+	if (status)
+		return status == PMUINFO_ERR_NOT_FOUND ? PMUINFO_OK : status;
+	return array_append(reader->manifest, entry) ? PMUINFO_OK : error_no_memory(err);
 }
 
-static void hash_all_files(struct manifest_reader *reader, const char *models)
+static enum pmuinfo_status hash_all_files(struct manifest_reader *reader, const char *models,
+					  struct pmuinfo_error *err)
 {
+	struct arena *arena = reader->arena;
 	struct strings names = { 0 };
+	enum pmuinfo_status status =
+		text_split(models, " ", arena, &names) ? PMUINFO_OK : error_no_memory(err);
 
 	reader->manifest->count = 0;
-	reader->arena->failed |= !text_split(models, " ", reader->arena, &names);
 	array_for_each(name, &names) {
-		add_if_present(reader, arena_printf(reader->arena, "events/%s.csv", *name));
-		add_if_present(reader, arena_printf(reader->arena, "metrics/%s.csv", *name));
+		const char *events = arena_printf(arena, "events/%s.csv", *name);
+		const char *metrics = arena_printf(arena, "metrics/%s.csv", *name);
+
+		if (!status)
+			status = add_if_present(reader, events, err)
+					 ?: add_if_present(reader, metrics, err);
 	}
-	add_if_present(reader, "models.csv");
-	add_if_present(reader, "pmus.csv");
 	array_free(&names);
+	return status ?: add_if_present(reader, "models.csv", err) ?: add_if_present(reader, "pmus.csv", err);
 }
 
-bool db_manifest_read(struct db_manifest *manifest, const char *folder, const char *models,
-		      struct arena *arena)
+static enum pmuinfo_status check_folder(const struct db_manifest *manifest, const char *folder,
+					struct pmuinfo_error *err)
+{
+	if (db_folder_has_hash(folder) &&
+	    db_manifest_hash(manifest) == strtoull(strrchr(folder, '-') + 1, NULL, 16))
+		return PMUINFO_OK;
+	return changed(folder, err);
+}
+
+enum pmuinfo_status db_manifest_read(struct db_manifest *manifest, const char *folder,
+				     const char *models, struct arena *arena,
+				     struct pmuinfo_error *err)
 {
 	struct manifest_reader reader = { manifest, arena, folder };
 	const char *path = arena_printf(arena, "%s/" DB_MANIFEST_FILE, folder);
-	uint64_t expected;
 
-	if (!path || !db_folder_has_hash(folder))
-		return false;
-	expected = strtoull(strrchr(folder, '-') + 1, NULL, 16);
+	if (!path)
+		return error_no_memory(err);
 	manifest->count = 0;
-	if (csv_read_file(path, columns, ARRAY_SIZE(columns), add_row, &reader, NULL) ||
-	    db_manifest_hash(manifest) != expected)
-		hash_all_files(&reader, models);
-	return db_manifest_hash(manifest) == expected;
+	if (!csv_read_file(path, columns, ARRAY_SIZE(columns), add_row, &reader, NULL) &&
+	    !check_folder(manifest, folder, NULL))
+		return PMUINFO_OK;
+	return hash_all_files(&reader, models, err) ?: check_folder(manifest, folder, err);
 }

@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "base/error.h"
 
 #define DB_MANIFEST_FILE "files.csv"
 #define DB_HASH_DIGITS 16
@@ -34,11 +35,14 @@ bool db_folder_has_hash(const char *name);
 
 /*
  * Reads the folder's list. Where that is damaged or missing, as in the imports of the first
- * release, it hashes the files of `models`. False if neither agrees with the folder's name.
+ * release, it hashes the files of `models`. It is damage if neither agrees with the folder's name.
  */
-bool db_manifest_read(struct db_manifest *manifest, const char *folder, const char *models,
-		      struct arena *arena);
+enum pmuinfo_status db_manifest_read(struct db_manifest *manifest, const char *folder,
+				     const char *models, struct arena *arena,
+				     struct pmuinfo_error *err);
 
-bool db_manifest_is_intact(const struct db_manifest_entry *entry, const char *folder);
+/* It is damage if the file is missing or changed. */
+enum pmuinfo_status db_manifest_check(const struct db_manifest_entry *entry, const char *folder,
+				      struct pmuinfo_error *err);
 
 #endif

@@ -1,6 +1,5 @@
 #include "catalog/db/recover.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -27,84 +26,104 @@ static int by_age(const void *a, const void *b)
 	return strcmp(first->name, second->name);
 }
 
-static bool find_folders(struct db_index *index, struct found_folders *found)
+static enum pmuinfo_status find_folders(struct db_index *index, struct found_folders *found,
+					struct pmuinfo_error *err)
 {
 	struct strings names = { 0 };
-	bool kept = db_index_list_folders(index, &names);
+	enum pmuinfo_status status = db_index_list_folders(index, &names, err);
 
-	array_for_each(name, &names) {
-		const char *path = arena_printf(&index->arena, "%s/imports/%s", index->dir, *name);
-		struct found_folder folder = { *name };
+	for (size_t i = 0; !status && i < names.count; i++) {
+		struct found_folder folder = { names.items[i] };
+		const char *path =
+			arena_printf(&index->arena, "%s/imports/%s", index->dir, folder.name);
 		struct stat info;
 
-		db_import_read_record(index, *name, &folder.import);
+		status = db_import_read_record(index, folder.name, &folder.import, err);
 		if (path && !stat(path, &info))
 			folder.written_ns = (uint64_t)info.st_mtim.tv_sec * NS_PER_S +
 					    (uint64_t)info.st_mtim.tv_nsec;
-		kept = kept && array_append(found, folder);
+		if (!status && !array_append(found, folder))
+			status = error_no_memory(err);
 	}
 	array_free(&names);
 	array_sort(found, by_age);
-	return kept;
+	return status;
+}
+
+static struct model_defs *find_model(struct def_set *set, const char *file)
+{
+	const char *name = arena_strndup(&set->arena, file, strlen(file) - strlen(".csv"));
+	struct model_defs *model;
+
+	array_for_each(other, &set->models)
+		if (text_equal(other->model, name))
+			return other;
+	model = name ? array_push(&set->models) : NULL;
+	if (model)
+		model->model = name;
+	return model;
+}
+
+static enum pmuinfo_status read_table(const char *folder, enum db_table table, const char *name,
+				      struct def_set *set, struct pmuinfo_error *err)
+{
+	struct db_file file = {
+		arena_printf(&set->arena, "%s/%s/%s", folder, db_table_name(table), name), table
+	};
+	struct model_defs *model = find_model(set, name);
+	struct db_rows rows = { 0 };
+	enum pmuinfo_status status;
+
+	if (!model || !file.path)
+		return error_no_memory(err);
+	status = db_rows_read(file, &set->arena, &rows, err);
+	array_for_each(row, &rows)
+		if (!status &&
+		    !(table == DB_TABLE_METRICS ? array_append(&model->defs.metrics, row->metric)
+						: array_append(&model->defs.events, row->event)))
+			status = error_no_memory(err);
+	array_free(&rows);
+	return status;
 }
 
 /* Reads one table of every model in the folder into the set. */
-static bool read_tables(const char *folder, enum db_table table, struct def_set *set)
+static enum pmuinfo_status read_tables(const char *folder, enum db_table table, struct def_set *set,
+				       struct pmuinfo_error *err)
 {
-	const char *path = arena_printf(&set->arena, "%s/%s", folder, db_table_name(table));
-	DIR *dir = path ? opendir(path) : NULL;
-	const struct dirent *entry;
-	bool is_read = true;
+	struct strings names = { 0 };
+	enum pmuinfo_status status =
+		db_list_folder(folder, db_table_name(table), &set->arena, &names, err);
 
-	while (dir && is_read && (entry = readdir(dir))) {
-		const char *name = entry->d_name;
-		struct db_file file = { arena_printf(&set->arena, "%s/%s", path, name), table };
-		struct model_defs *model = NULL;
-		struct db_rows rows = { 0 };
-
-		if (!text_ends_with(name, ".csv"))
-			continue;
-		name = arena_strndup(&set->arena, name, strlen(name) - strlen(".csv"));
-		array_for_each(other, &set->models)
-			if (text_equal(other->model, name))
-				model = other;
-		model = model ?: array_push(&set->models);
-		is_read =
-			model && name && file.path && !db_rows_read(file, &set->arena, &rows, NULL);
-		if (is_read)
-			model->model = name;
-		array_for_each(row, &rows)
-			is_read = is_read &&
-				  (table == DB_TABLE_METRICS
-					   ? array_append(&model->defs.metrics, row->metric)
-					   : array_append(&model->defs.events, row->event));
-		array_free(&rows);
-	}
-	if (dir)
-		closedir(dir);
-	return is_read;
+	array_for_each(name, &names)
+		if (!status && text_ends_with(*name, ".csv"))
+			status = read_table(folder, table, *name, set, err);
+	array_free(&names);
+	return status;
 }
 
 /* For a folder without a record: all but the import's path and options follow from its files. */
-static bool describe(struct db_index *index, const char *folder, struct db_import *import)
+static enum pmuinfo_status describe(struct db_index *index, const char *folder,
+				    struct db_import *import, struct pmuinfo_error *err)
 {
 	struct def_set set = { 0 };
-	bool is_read;
+	enum pmuinfo_status status;
 
 	*import = (struct db_import){
 		.name = arena_strndup(&index->arena, folder, strlen(folder) - DB_HASH_DIGITS - 1),
 		.folder = folder,
 	};
 	folder = db_import_dir(index, import);
-	is_read = read_tables(folder, DB_TABLE_EVENTS, &set) &&
-		  read_tables(folder, DB_TABLE_METRICS, &set);
-	if (is_read)
+	status = read_tables(folder, DB_TABLE_EVENTS, &set, err)
+			 ?: read_tables(folder, DB_TABLE_METRICS, &set, err);
+	if (!status) {
 		def_set_sort(&set);
-	is_read = is_read && db_import_summarise(import, &set, &index->arena) &&
-		  !db_import_check(index, import, NULL);
+		status = db_import_summarise(import, &set, &index->arena)
+				 ? db_import_check(index, import, err)
+				 : error_no_memory(err);
+	}
 	def_set_free(&set);
 	db_import_release(import);
-	return is_read;
+	return status;
 }
 
 static bool is_listed(const struct db_index *index, const char *folder)
@@ -115,28 +134,36 @@ static bool is_listed(const struct db_index *index, const char *folder)
 	return false;
 }
 
+static enum pmuinfo_status recover_folder(struct db_index *index, const struct found_folder *folder,
+					  struct notifier *notifier, struct pmuinfo_error *err)
+{
+	struct db_import import = folder->import, *former;
+	enum pmuinfo_status status =
+		import.folder ? PMUINFO_OK : describe(index, folder->name, &import, err);
+
+	if (db_is_damage(status)) {
+		notice_emit(notifier, NOTICE_WARNING,
+			    "removing the damaged import '%s'; import it again",
+			    text_or_empty(import.name));
+		return PMUINFO_OK;
+	}
+	if (status)
+		return status;
+	former = db_index_find(index, import.name);
+	if (former)
+		db_index_drop(index, former);
+	return array_append(index, import) ? PMUINFO_OK : error_no_memory(err);
+}
+
 enum pmuinfo_status db_index_recover(struct db_index *index, struct notifier *notifier,
 				     struct pmuinfo_error *err)
 {
 	struct found_folders found = { 0 };
-	bool kept = find_folders(index, &found);
+	enum pmuinfo_status status = find_folders(index, &found, err);
 
-	array_for_each(folder, &found) {
-		struct db_import import = folder->import, *former;
-
-		if (!kept || is_listed(index, folder->name))
-			continue;
-		if (!import.folder && !describe(index, folder->name, &import)) {
-			notice_emit(notifier, NOTICE_WARNING,
-				    "removing the damaged import '%s'; import it again",
-				    text_or_empty(import.name));
-			continue;
-		}
-		former = db_index_find(index, import.name);
-		if (former)
-			db_index_drop(index, former);
-		kept = array_append(index, import);
-	}
+	array_for_each(folder, &found)
+		if (!status && !is_listed(index, folder->name))
+			status = recover_folder(index, folder, notifier, err);
 	array_free(&found);
-	return kept && !index->arena.failed ? PMUINFO_OK : error_no_memory(err);
+	return index->arena.failed ? error_no_memory(err) : status;
 }

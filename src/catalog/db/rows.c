@@ -1,5 +1,6 @@
 #include "catalog/db/rows.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -422,6 +423,36 @@ bool db_is_absent(const char *path)
 {
 	/* EACCES: a home folder that is another user's, as after setpriv or su without a login. */
 	return access(path, F_OK) && (errno == ENOENT || errno == ENOTDIR || errno == EACCES);
+}
+
+bool db_is_damage(enum pmuinfo_status status)
+{
+	return status == PMUINFO_ERR_FORMAT || status == PMUINFO_ERR_NOT_FOUND ||
+	       status == PMUINFO_ERR_LIMIT;
+}
+
+enum pmuinfo_status db_list_folder(const char *parent, const char *folder, struct arena *arena,
+				   struct strings *names, struct pmuinfo_error *err)
+{
+	const char *path = arena_printf(arena, "%s/%s", parent, folder);
+	struct dirent **entries = NULL;
+	bool kept = path;
+	int count;
+
+	if (path && db_is_absent(path))
+		return PMUINFO_OK;
+	count = path ? scandir(path, &entries, NULL, NULL) : 0;
+	if (count < 0)
+		return error_system(err, errno, "cannot read '%s'", path);
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+
+		if (kept && name[0] != '.')
+			kept = (name = arena_strdup(arena, name)) && array_append(names, name);
+		free(entries[i]);
+	}
+	free(entries);
+	return kept ? PMUINFO_OK : error_no_memory(err);
 }
 
 enum pmuinfo_status db_read_optional(const char *path, const struct csv_column *columns,

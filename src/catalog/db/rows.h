@@ -54,6 +54,16 @@ bool db_row_is_for(const char *models, const struct cpu_model *model);
 
 bool db_is_absent(const char *path);
 
+/*
+ * Whether a read failed for what the file is. A file that could not be read, as for want of
+ * permission or memory, may be whole, and nothing may replace or remove it.
+ */
+bool db_is_damage(enum pmuinfo_status status);
+
+/* Appends the names in a folder but those that start with a dot. One that is missing has none. */
+enum pmuinfo_status db_list_folder(const char *parent, const char *folder, struct arena *arena,
+				   struct strings *names, struct pmuinfo_error *err);
+
 /* As csv_read_file(), but a file that is missing has no rows. */
 enum pmuinfo_status db_read_optional(const char *path, const struct csv_column *columns,
 				     size_t n_columns, csv_row_fn *on_row, void *context,

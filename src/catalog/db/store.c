@@ -380,7 +380,7 @@ static void delete_unused(struct db_store *store)
 {
 	struct strings folders = { 0 };
 
-	db_index_list_folders(&store->index, &folders);
+	db_index_list_folders(&store->index, &folders, NULL);
 	array_for_each(name, &folders) {
 		const char *path =
 			arena_printf(&store->index.arena, "%s/%s", store->imports_dir, *name);

@@ -121,6 +121,40 @@ class Damage(CatalogCase):
         self.assertIn("removing the damaged import 'mine'", self.pmuinfo("import", "--repair").stderr)
         self.assertEqual(self.code(), "0x3f24")
 
+    def hide_each(self, *patterns):
+        """Takes every permission from each of these in turn, in a catalog that is anyone's."""
+        for path in self.dir, *self.dir.glob("db/**/*"), self.dir / "db":
+            path.chmod(0o777)
+        for path in map(self.file, patterns):
+            path.chmod(0)
+            yield path
+            path.chmod(0o777)
+
+    def test_what_cannot_be_read_is_not_damaged_and_is_kept(self):
+        self.add("mine", "0x77")
+        (self.dir / "mine.json").unlink()
+        for _ in self.hide_each("db/imports/*/events/skylake.csv", "db/imports/*/events",
+                                "db/imports/*"):
+            for args in ["encode", "--model=skylake", EVENT], ["import", "--repair"]:
+                said = self.error(*args, unprivileged=True)
+                self.assertRegex(said, "(?s)cannot read .*skylake.csv.*Permission denied")
+                self.assertNotIn("damaged", said)
+        self.assertEqual(self.code(), "0x77")
+
+    def test_a_list_is_not_made_again_from_what_cannot_be_read(self):
+        shutil.copytree(STORED, self.dir / "db")
+        self.add("mine", "0x77")
+        before = self.imports()
+        self.write("db/imports.csv", "")
+        for path in self.hide_each("db/imports", "db/imports/mine-*/import.csv",
+                                   "db/imports/example-*/events",
+                                   "db/imports/example-*/metrics/zen4.csv"):
+            self.assertRegex(self.error("import", "--repair", unprivileged=True),
+                             f"(?s)cannot read .*{path.name}.*Permission denied")
+        self.pmuinfo("import", "--repair")
+        self.assertIn(before[1], self.imports())
+        self.assertEqual(self.code("zen4", "stored.example"), "0x100000120")
+
     def test_the_first_releases_catalog(self):
         shutil.copytree(STORED, self.dir / "db")
         path = self.file("db/imports/*/events/zen4.csv")
