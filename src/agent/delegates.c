@@ -27,8 +27,8 @@ void catalog_free(struct catalog *catalog)
 }
 
 /* The client keeps the same list, and sends all of it back. */
-enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, struct requests *out,
-				    struct pmuinfo_error *err)
+enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct strings *texts,
+					  struct requests *out, struct pmuinfo_error *err)
 {
 	struct pmuinfo_error failure = { 0 };
 	struct requests resolved = { 0 };
@@ -38,7 +38,8 @@ enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, s
 	const void *kept;
 
 	wire_put(&wire, out->count);
-	wire_text(&wire, &text);
+	array_for_each(text, texts)
+		wire_text(&wire, text);
 	client_send(&wire);
 	if (!client_receive(&message))
 		return error_set(err, PMUINFO_ERR_IO, 0, "the connection was lost");
@@ -62,7 +63,9 @@ enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, s
 enum pmuinfo_status catalog_add_missing_cores(struct catalog *catalog, struct requests *requests,
 					      struct pmuinfo_error *err)
 {
-	return requests->count ? catalog_resolve(catalog, NULL, requests, err) : PMUINFO_OK;
+	return requests->count
+		       ? catalog_resolve_lists(catalog, &(struct strings){ 0 }, requests, err)
+		       : PMUINFO_OK;
 }
 
 /* The client describes the machine. */

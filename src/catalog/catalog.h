@@ -42,15 +42,23 @@ enum pmuinfo_status catalog_open(struct host *host, const struct catalog_options
 void catalog_free(struct catalog *catalog);
 
 /*
- * Appends a request for each event of a list in the syntax of pmuinfo-events(7), such as
+ * Appends a request for each event of lists in the syntax of pmuinfo-events(7), such as
  * "cycles:u,{L2_RQSTS:MISS,r3f24},sched:*". Brace numbers and labels stay distinct from those
  * that `out` already holds. On failure `out` is as it was.
  *
  * A known event that cannot be counted here is no failure: it has a `refusal`. An unknown name
  * is PMUINFO_ERR_NOT_FOUND, with the nearest names as the hint; bad syntax is PMUINFO_ERR_INVALID.
  */
-enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, struct requests *out,
-				    struct pmuinfo_error *err);
+enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct strings *texts,
+					  struct requests *out, struct pmuinfo_error *err);
+
+/* The same for one list. Each call reads all that `out` holds, so a loop of them is quadratic. */
+static inline enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text,
+						  struct requests *out, struct pmuinfo_error *err)
+{
+	return catalog_resolve_lists(catalog, &(struct strings){ .items = &text, .count = 1 }, out,
+				     err);
+}
 
 /* The same for a text that must name exactly one request. */
 enum pmuinfo_status catalog_resolve_one(struct catalog *catalog, const char *text,

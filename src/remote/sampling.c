@@ -30,21 +30,30 @@ static int fetch(struct binary_source *source, const struct mapping *mapping, in
 	return -E2BIG;
 }
 
-/* Does catalog_resolve() for the agent, or with no text catalog_add_missing_cores(). */
+/* Does catalog_resolve_lists() for the agent, or with no text catalog_add_missing_cores(). */
 static void resolve(struct remote_recorder *recorder, struct wire *wire)
 {
 	struct requests *requests = &recorder->requests;
 	struct pmuinfo_error failure = { 0 };
-	const char *text = NULL;
+	struct strings texts = { 0 };
 	struct wire reply;
 
 	requests->count = (size_t)wire_get(wire, MIN(requests->count, TARGET_MAX_EVENTS));
-	wire_text(wire, &text);
+	while (!wire->in.failed && cursor_left(&wire->in)) {
+		const char *text = NULL;
+
+		wire_text(wire, &text);
+		wire_require(wire, !text || array_append(&texts, text));
+	}
 	wire_require(wire, !recorder->job.is_prepared);
+	if (!wire->in.failed)
+		failure.status = texts.count ? catalog_resolve_lists(recorder->catalog, &texts,
+								     requests, &failure)
+					     : catalog_add_missing_cores(recorder->catalog,
+									 requests, &failure);
+	array_free(&texts);
 	if (wire->in.failed)
 		return;
-	failure.status = text ? catalog_resolve(recorder->catalog, text, requests, &failure)
-			      : catalog_add_missing_cores(recorder->catalog, requests, &failure);
 	if (!failure.status && target_check_event_count(requests, &failure))
 		requests->count = 0;
 	reply = link_begin(recorder->job.link, MESSAGE_RESOLVED);

@@ -292,10 +292,14 @@ static bool is_name_of_braces(struct resolver *resolver, const char *text, size_
 
 static enum pmuinfo_status add_list(struct list *list, const char *text)
 {
+	if (strlen(text) > CATALOG_MAX_LIST_BYTES)
+		return error_set(list->resolver.err, PMUINFO_ERR_LIMIT, 0,
+				 "the event list is longer than 1 MiB");
 	for (;; text++) {
 		enum pmuinfo_status status;
 		size_t length;
 
+		arena_free(&list->resolver.scratch);
 		text = skip_blanks(text);
 		length = name_length(text);
 		if (text[length] == '{' && is_name_of_braces(&list->resolver, text, length)) {
@@ -311,27 +315,24 @@ static enum pmuinfo_status add_list(struct list *list, const char *text)
 		if (*text != ',')
 			return error_set(list->resolver.err, PMUINFO_ERR_INVALID, 0,
 					 "the event list has '%.40s' where a comma belongs", text);
-		arena_free(&list->resolver.scratch);
 	}
 }
 
-enum pmuinfo_status catalog_resolve(struct catalog *catalog, const char *text, struct requests *out,
-				    struct pmuinfo_error *err)
+enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct strings *texts,
+					  struct requests *out, struct pmuinfo_error *err)
 {
 	struct pmuinfo_error own = { 0 };
 	struct list list = { .resolver = { .catalog = catalog, .err = &own }, .out = out };
 	enum pmuinfo_status status = PMUINFO_OK;
 	size_t count = out->count;
 
-	if (strlen(text) > CATALOG_MAX_LIST_BYTES)
-		return error_set(err, PMUINFO_ERR_LIMIT, 0, "the event list is longer than 1 MiB");
 	for (size_t i = 0; !status && i < count; i++) {
 		list.n_braces = MAX(list.n_braces, out->items[i].braces);
 		if (add_label(&list, out->items[i].name, i) == INTERN_NONE)
 			status = error_no_memory(&own);
 	}
-	if (!status)
-		status = add_list(&list, text);
+	for (size_t i = 0; !status && i < texts->count; i++)
+		status = add_list(&list, texts->items[i]);
 	if (status) {
 		out->count = count;
 		error_fill(err, status, own.sys_errno, "%s", own.message);
