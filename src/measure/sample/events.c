@@ -208,16 +208,6 @@ bool sample_events_sample_kernel(const struct sample_events *events)
 	return false;
 }
 
-static bool is_user_only(const struct sample_events *events, size_t request)
-{
-	struct sampled_source source;
-
-	for (size_t i = 0; sampling_source(events->engine, i, &source); i++)
-		if (source.request == request && source.user_only)
-			return true;
-	return false;
-}
-
 /* The text is NULL if the arena has run out of memory. */
 static enum pmuinfo_status send_caveat(struct record_sink *sink, const char *text,
 				       struct pmuinfo_error *err)
@@ -227,84 +217,113 @@ static enum pmuinfo_status send_caveat(struct record_sink *sink, const char *tex
 	return text ? record_put(sink, &record, err) : error_no_memory(err);
 }
 
-/* None if it was sampled all the time and everywhere. */
-static enum pmuinfo_status send_caveats_of(struct sample_events *events, size_t request,
-					   struct record_sink *sink, struct pmuinfo_error *err)
-{
-	const char *name = events->requests.items[request].name, *note = NULL;
-	enum pmuinfo_status status = PMUINFO_OK;
-	struct engine_cursor cursor = { 0 };
-	struct engine_reading reading;
-	double enabled_ns = 0, running_ns = 0;
+/* What the readings of one request say, over all of its CPUs and tasks. */
+struct request_total {
+	double enabled_ns;
+	double running_ns;
+	const char *note;
+};
 
-	while (engine_next(events->engine, &cursor, &reading)) {
-		if (reading.request != request || reading.unused)
-			continue;
-		enabled_ns += (double)reading.total.enabled_ns;
-		running_ns += (double)reading.total.running_ns;
-		/* A clock's samples tell the modes apart, though its count cannot. */
-		if (reading.total.status >= COUNT_PARTIAL && !note &&
-		    reading.cause.kind != CAUSE_BOTH_MODES)
-			note = cause_text(reading.cause);
-		if (reading.misses_cpus)
-			note = cause_text((struct cause){ CAUSE_CPU_ONLINE });
-	}
-	/* A clock counts kernel time whatever the privilege, but does not sample it. */
-	if (!note && is_user_only(events, request))
-		note = cause_text((struct cause){ CAUSE_NO_KERNEL_MODE });
-	if (note)
-		status = send_caveat(sink, arena_printf(&events->arena, "%s: %s", name, note), err);
-	if (status || running_ns >= enabled_ns * FULL_SHARE)
+static void add_reading(struct request_total *total, const struct engine_reading *reading)
+{
+	total->enabled_ns += (double)reading->total.enabled_ns;
+	total->running_ns += (double)reading->total.running_ns;
+	/* A clock's samples tell the modes apart, though its count cannot. */
+	if (reading->total.status >= COUNT_PARTIAL && !total->note &&
+	    reading->cause.kind != CAUSE_BOTH_MODES)
+		total->note = cause_text(reading->cause);
+	if (reading->misses_cpus)
+		total->note = cause_text((struct cause){ CAUSE_CPU_ONLINE });
+}
+
+/* None if it was sampled all the time and everywhere. */
+static enum pmuinfo_status send_caveats_of(const char *name, const struct request_total *total,
+					   struct arena *arena, struct record_sink *sink,
+					   struct pmuinfo_error *err)
+{
+	enum pmuinfo_status status = PMUINFO_OK;
+	const char *note;
+
+	if (total->note)
+		status = send_caveat(sink, arena_printf(arena, "%s: %s", name, total->note), err);
+	if (status || total->running_ns >= total->enabled_ns * FULL_SHARE)
 		return status;
 	note = arena_printf(
-		&events->arena,
+		arena,
 		"%s had a counter for only %.0f%% of the time, and its samples stand for "
 		"that part alone",
-		name, 100 * running_ns / enabled_ns);
+		name, 100 * total->running_ns / total->enabled_ns);
 	return send_caveat(sink, note, err);
 }
 
 enum pmuinfo_status sample_events_send_caveats(struct sample_events *events,
 					       struct record_sink *sink, struct pmuinfo_error *err)
 {
+	const struct requests *requests = &events->requests;
+	struct request_total *totals =
+		arena_alloc(&events->arena, requests->count, sizeof(*totals));
 	enum pmuinfo_status status = PMUINFO_OK;
-
-	for (size_t i = 0; !status && i < events->requests.count; i++)
-		status = send_caveats_of(events, i, sink, err);
-	return status;
-}
-
-bool sample_events_coverage(const struct sample_events *events, size_t index, struct coverage *out)
-{
 	struct engine_cursor cursor = { 0 };
 	struct engine_reading reading;
 	struct sampled_source source;
-	size_t n_described = 0;
 
-	for (size_t i = 0; n_described <= index; i++) {
-		if (!sampling_source(events->engine, i, &source))
-			return false;
-		n_described +=
-			takes_samples(&source) && !(source.attr->type == PERF_TYPE_SOFTWARE &&
-						    source.attr->config == PERF_COUNT_SW_DUMMY);
-	}
-	*out = (struct coverage){
-		.is_clock = event_attr_is_clock(source.attr),
-		.one_mode = source.attr->exclude_kernel || source.attr->exclude_user,
-		.mode_asked = !source.user_only,
-		.one_core_type = source.event->pmu->n_core_types > 1,
+	if (!totals)
+		return error_no_memory(err);
+	while (engine_next(events->engine, &cursor, &reading))
+		if (!reading.unused)
+			add_reading(&totals[reading.request], &reading);
+	/* A clock counts kernel time whatever the privilege, but does not sample it. */
+	for (size_t i = 0; sampling_source(events->engine, i, &source); i++)
+		if (source.request != PLAN_NO_REQUEST && source.user_only &&
+		    !totals[source.request].note)
+			totals[source.request].note =
+				cause_text((struct cause){ CAUSE_NO_KERNEL_MODE });
+	for (size_t i = 0; !status && i < requests->count; i++)
+		status = send_caveats_of(requests->items[i].name, &totals[i], &events->arena, sink,
+					 err);
+	return status;
+}
+
+static bool is_streams_event(const struct sampled_source *source)
+{
+	return takes_samples(source) && !(source->attr->type == PERF_TYPE_SOFTWARE &&
+					  source->attr->config == PERF_COUNT_SW_DUMMY);
+}
+
+static struct coverage coverage_of(const struct sampled_source *source)
+{
+	return (struct coverage){
+		.is_clock = event_attr_is_clock(source->attr),
+		.one_mode = source->attr->exclude_kernel || source->attr->exclude_user,
+		.mode_asked = !source->user_only,
+		.one_core_type = source->event->pmu->n_core_types > 1,
 	};
-	while (engine_next(events->engine, &cursor, &reading)) {
-		if (reading.event != source.event)
-			continue;
-		if (reading.tid < 0) {
-			out->cpus_count += reading.total.raw;
-			continue;
+}
+
+bool sample_events_list_coverage(const struct sample_events *events, struct coverages *out)
+{
+	struct engine_cursor cursor = { 0 };
+	struct hashmap indexes = { 0 };
+	struct engine_reading reading;
+	struct sampled_source source;
+	bool added = true;
+
+	for (size_t i = 0; added && sampling_source(events->engine, i, &source); i++)
+		if (is_streams_event(&source))
+			added = hashmap_put(&indexes, (uintptr_t)source.event, out->count) &&
+				array_append(out, coverage_of(&source));
+	while (added && engine_next(events->engine, &cursor, &reading)) {
+		const uint64_t *index = hashmap_find(&indexes, (uintptr_t)reading.event);
+
+		if (index && reading.tid < 0) {
+			out->items[*index].cpus_count += reading.total.raw;
+		} else if (index) {
+			out->items[*index].count += reading.total.raw;
+			out->items[*index].running_ns += reading.total.running_ns;
 		}
-		out->count += reading.total.raw;
-		out->running_ns += reading.total.running_ns;
 	}
-	return true;
+	hashmap_free(&indexes);
+	return added;
 }
 
 enum pmuinfo_status sample_events_send_counts(struct sample_events *events,

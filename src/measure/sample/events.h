@@ -43,7 +43,11 @@ enum pmuinfo_status sample_events_send_caveats(struct sample_events *events,
 enum pmuinfo_status sample_events_send_counts(struct sample_events *events,
 					      struct record_sink *sink, struct pmuinfo_error *err);
 
-/* The modes and the count of the stream's event with that index. False past the last. */
-bool sample_events_coverage(const struct sample_events *events, size_t index, struct coverage *out);
+struct coverages {
+	ARRAY_MEMBERS(struct coverage);
+};
+
+/* The modes and the count of each of the stream's events. False if out of memory. */
+bool sample_events_list_coverage(const struct sample_events *events, struct coverages *out);
 
 #endif

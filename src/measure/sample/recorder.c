@@ -236,7 +236,7 @@ static enum pmuinfo_status send_coverage(struct recorder *recorder, struct pmuin
 	size_t first = recorder->off_cpu ? N_THREAD_TIMES : 0;
 	uint64_t n_hidden = count_hidden(recorder);
 	struct buffer text = { 0 };
-	struct coverage coverage;
+	struct coverages coverages = { 0 };
 	enum pmuinfo_status status;
 
 	if (n_hidden)
@@ -245,10 +245,12 @@ static enum pmuinfo_status send_coverage(struct recorder *recorder, struct pmuin
 			      "program that gains privilege or is unreadable",
 			      number_grouped(n_hidden).text, n_hidden == 1 ? " is" : "s are");
 	status = send_caveat(recorder, &text, err);
-	for (size_t i = first; !status && i < summary->events.count &&
-			       sample_events_coverage(&recorder->events, i - first, &coverage);
+	if (!status && !sample_events_list_coverage(&recorder->events, &coverages))
+		status = error_no_memory(err);
+	for (size_t i = 0; !status && i < coverages.count && first + i < summary->events.count;
 	     i++) {
-		const struct event_total *event = &summary->events.items[i];
+		const struct event_total *event = &summary->events.items[first + i];
+		struct coverage coverage = coverages.items[i];
 
 		coverage.name = event->name;
 		coverage.sampled = event->weight;
@@ -263,6 +265,7 @@ static enum pmuinfo_status send_coverage(struct recorder *recorder, struct pmuin
 		coverage_describe(&coverage, &text);
 		status = send_caveat(recorder, &text, err);
 	}
+	array_free(&coverages);
 	return status;
 }
 
