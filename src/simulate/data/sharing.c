@@ -97,13 +97,13 @@ static void take_deaths(struct sharing *sharing)
 	hashmap_free(&deaths);
 }
 
-/* The same for the uses that differ only in their callers. */
+/* A hash of the use's key, but for its callers, its size and which variable of the line it met. */
 static uint64_t site_of(const struct line_use *use)
 {
-	uint64_t period = (uint64_t)use->period.thread << 32 | use->period.number;
+	const uint64_t key[] = { use->line, use->instruction, use->born, use->writes,
+				 (uint64_t)use->period.thread << 32 | use->period.number };
 
-	return hash_u64(use->line ^ hash_u64(use->instruction ^
-					     hash_u64(use->born ^ hash_u64(period + use->writes))));
+	return hash_bytes(key, sizeof(key));
 }
 
 static void note_partial(struct sharing *sharing, const struct line_use *use)
@@ -111,8 +111,7 @@ static void note_partial(struct sharing *sharing, const struct line_use *use)
 	sharing->failed |= !hashmap_put(&sharing->partial, use->instruction, true);
 }
 
-/* Drops the uses of an instruction that seldom accessed their line, from all its callers together.
- */
+/* Drops the uses whose instruction, over all its callers, seldom accessed their line. */
 static void drop_rare(struct sharing *sharing, bool may_grow)
 {
 	struct hashmap totals = { 0 };

@@ -8,7 +8,7 @@
 #include "model/data.h"
 #include "simulate/data/lineage.h"
 
-/* About 30 MiB. */
+/* With the hash tables, up to 55 MiB. */
 #define SHARING_MAX_USES 300000
 
 /* What one instruction, with the same callers, did to one line of one object in one period. */

@@ -115,12 +115,78 @@ static void blocks_that_take_turns_on_a_line_do_not_share_it(void **state UNUSED
 	sharing_free(&sharing);
 }
 
+/* One access from each of so many callers. */
+static void add_callers(struct sharing *sharing, struct line_use use, uint32_t n_callers)
+{
+	for (use.callers = 0; use.callers < n_callers; use.callers++) {
+		uint32_t number = sharing_find(sharing, &use);
+
+		assert_true(number);
+		sharing_count(sharing, number, 1, 0);
+	}
+}
+
+/* Thread 1 writes line 0 with instruction 0, during all that thread 0 does from now on. */
+static void start_writer(struct sharing *sharing)
+{
+	assert_true(lineage_add_first(&sharing->lineage));
+	add(sharing, (struct line_use){ .period = present(sharing, start_thread(sharing, 0)),
+					.writes = true,
+					.bytes = 1 });
+}
+
+static void one_periods_writes_do_not_add_to_the_next_ones_reads(void **state UNUSED)
+{
+	struct sharing sharing = { 0 };
+	struct line_use use = { .instruction = 7, .writes = true };
+
+	start_writer(&sharing);
+	use.period = present(&sharing, 0);
+	add_callers(&sharing, use, DATA_SHARING_MIN_ACCESSES - 1);
+	start_thread(&sharing, 0);
+	use.period = present(&sharing, 0);
+	use.writes = false;
+	add_callers(&sharing, use, DATA_SHARING_MIN_ACCESSES - 1);
+	sharing_conclude(&sharing);
+	assert_int_equal(sharing.shared.count, 0);
+	sharing_free(&sharing);
+}
+
+static void after_making_room_a_sum_over_callers_is_exact_or_marked(void **state UNUSED)
+{
+	enum {
+		OFTEN = 7,
+		SELDOM,
+		ENOUGH = DATA_SHARING_MIN_ACCESSES
+	};
+	uint64_t exact[SELDOM + 1] = { 0 }, marked[SELDOM + 1] = { 0 };
+	struct sharing sharing = { 0 };
+	struct line_use often = { .instruction = OFTEN }, seldom = { .instruction = SELDOM };
+
+	start_writer(&sharing);
+	often.period = seldom.period = present(&sharing, 0);
+	add_callers(&sharing, often, ENOUGH);
+	add_callers(&sharing, seldom, ENOUGH - 1);
+	sharing_make_room(&sharing);
+	add_callers(&sharing, often, ENOUGH);
+	add_callers(&sharing, seldom, ENOUGH);
+	sharing_conclude(&sharing);
+	array_for_each(use, &sharing.shared)
+		(use->is_partial ? marked : exact)[use->instruction] += use->count;
+	assert_int_equal(exact[OFTEN], 2 * ENOUGH);
+	assert_int_equal(exact[SELDOM], 0);
+	assert_int_equal(marked[SELDOM], ENOUGH);
+	sharing_free(&sharing);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(random_uses_are_judged_as_each_pair_says),
 		cmocka_unit_test(threads_that_take_turns_on_a_line_do_not_share_it),
 		cmocka_unit_test(blocks_that_take_turns_on_a_line_do_not_share_it),
+		cmocka_unit_test(one_periods_writes_do_not_add_to_the_next_ones_reads),
+		cmocka_unit_test(after_making_room_a_sum_over_callers_is_exact_or_marked),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
