@@ -1,9 +1,9 @@
 #include "input/import.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 #include "base/text.h"
+#include "catalog/db/rows.h"
 #include "catalog/db/store.h"
 #include "format/vendor/vendor.h"
 #include "input/table_source.h"
@@ -296,7 +296,7 @@ static enum pmuinfo_status repair_imports(struct db *db, struct db_store *store,
 		status = db_import_check(index, import, err);
 		if (status != PMUINFO_ERR_FORMAT)
 			continue;
-		if (text_after(text_or_empty(import->path), "/") && !access(import->path, F_OK)) {
+		if (text_after(text_or_empty(import->path), "/") && !db_is_missing(import->path)) {
 			notice_emit(notifier, NOTICE_INFO, "importing '%s' again from %s",
 				    import->name, import->path);
 			status = import_again(db, store, import, err);

@@ -68,6 +68,8 @@ static enum pmuinfo_status add_import(void *context, const struct csv_row *row,
 		.order = number_or_zero(cells[INDEX_ORDER]),
 	};
 
+	if (arena->failed)
+		return error_no_memory(err);
 	if (row->cut_short || row->unterminated)
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "the row is cut off");
 	reader->is_newer = number_or_zero(cells[INDEX_FORMAT]) > DB_IMPORT_FORMAT;
@@ -79,8 +81,7 @@ static enum pmuinfo_status add_import(void *context, const struct csv_row *row,
 	if (!cpu_model_is_name(import.folder))
 		return error_set(err, PMUINFO_ERR_FORMAT, 0, "'%.80s' is not an import's folder",
 				 import.folder);
-	return !arena->failed && array_append(reader->rows, import) ? PMUINFO_OK
-								    : error_no_memory(err);
+	return array_append(reader->rows, import) ? PMUINFO_OK : error_no_memory(err);
 }
 
 static enum pmuinfo_status read_rows(const char *path, struct index_reader *reader,
@@ -134,8 +135,9 @@ enum pmuinfo_status db_index_list_folders(struct db_index *index, struct strings
 static bool is_unused_catalog(struct db_index *index, const char *path)
 {
 	struct strings folders = { 0 };
-	bool is_unused = db_is_absent(path) && !db_index_list_folders(index, &folders, NULL) &&
-			 !folders.count;
+	bool is_unused = db_is_absent(index->dir) ||
+			 (db_is_missing(path) && !db_index_list_folders(index, &folders, NULL) &&
+			  !folders.count);
 
 	array_free(&folders);
 	return is_unused;
@@ -276,6 +278,8 @@ enum pmuinfo_status db_import_check_file(struct db_index *index, struct db_impor
 	}
 	if (index->arena.failed)
 		return error_no_memory(err);
+	if (!index->installed && (status == PMUINFO_ERR_DENIED || status == PMUINFO_ERR_IO))
+		error_hint(err, "mend that, or run 'pmuinfo import --remove %s'", import->name);
 	if (!db_is_damage(status))
 		return status;
 	error_fill(err, PMUINFO_ERR_FORMAT, 0,

@@ -98,11 +98,16 @@ static enum pmuinfo_status add_if_present(struct manifest_reader *reader, const 
 					  struct pmuinfo_error *err)
 {
 	struct db_manifest_entry entry = { file };
-	enum pmuinfo_status status =
-		file ? hash_file(reader->folder, file, &entry.hash, err) : error_no_memory(err);
+	const char *path = file ? arena_printf(reader->arena, "%s/%s", reader->folder, file) : NULL;
+	enum pmuinfo_status status;
 
+	if (!path)
+		return error_no_memory(err);
+	if (db_is_missing(path))
+		return PMUINFO_OK;
+	status = hash_file(reader->folder, file, &entry.hash, err);
 	if (status)
-		return status == PMUINFO_ERR_NOT_FOUND ? PMUINFO_OK : status;
+		return status;
 	return array_append(reader->manifest, entry) ? PMUINFO_OK : error_no_memory(err);
 }
 

@@ -419,6 +419,11 @@ static enum pmuinfo_status add_row(void *context, const struct csv_row *row,
 	return reader->arena->failed ? error_no_memory(err) : status;
 }
 
+bool db_is_missing(const char *path)
+{
+	return access(path, F_OK) && (errno == ENOENT || errno == ENOTDIR);
+}
+
 bool db_is_absent(const char *path)
 {
 	/* EACCES: a home folder that is another user's, as after setpriv or su without a login. */

@@ -52,6 +52,8 @@ bool db_rows_write_metrics(FILE *stream, const struct def_list *defs);
 /* Whether a `models` cell takes this model, which may be NULL. */
 bool db_row_is_for(const char *models, const struct cpu_model *model);
 
+/* The first is sure that there is no such file. The second also takes one that is out of reach. */
+bool db_is_missing(const char *path);
 bool db_is_absent(const char *path);
 
 /*

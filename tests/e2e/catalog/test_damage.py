@@ -139,6 +139,30 @@ class Damage(CatalogCase):
                 said = self.error(*args, unprivileged=True)
                 self.assertRegex(said, "(?s)cannot read .*skylake.csv.*Permission denied")
                 self.assertNotIn("damaged", said)
+                self.assertIn("import --remove mine", said)
+        self.assertEqual(self.code(), "0x77")
+
+    def test_what_cannot_be_read_can_be_removed(self):
+        self.add("mine", "0x77")
+        next(self.hide_each("db/imports/*/events/skylake.csv"))
+        self.pmuinfo("import", "--remove", "mine", unprivileged=True)
+        self.assertEqual(self.code(), "0x3f24")
+
+    def test_a_catalog_that_cannot_be_read_is_not_taken_for_an_empty_one(self):
+        self.add("mine", "0x77")
+        for _ in self.hide_each("db"):
+            self.assertRegex(self.error("encode", "--model=skylake", EVENT, unprivileged=True),
+                             "(?s)cannot read .*imports.csv.*Permission denied")
+            self.pmuinfo("encode", "task-clock", unprivileged=True)
+
+    def test_a_source_that_cannot_be_read_is_not_gone(self):
+        (self.dir / "sources").mkdir()
+        self.add("sources/mine", "0x77")
+        self.file("db/imports/*/events/skylake.csv").unlink()
+        for _ in self.hide_each("sources"):
+            self.assertRegex(self.error("import", "--repair", unprivileged=True),
+                             "(?s)cannot import 'mine' again.*Permission denied")
+        self.pmuinfo("import", "--repair")
         self.assertEqual(self.code(), "0x77")
 
     def test_a_list_is_not_made_again_from_what_cannot_be_read(self):

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/db/db.h"
+#include "catalog/db/index.h"
 #include "catalog/db/store.h"
 
 static struct pmuinfo_error err;
@@ -392,6 +393,20 @@ static void a_missing_installation_is_explained(void **state)
 	db_free(db);
 }
 
+/* The first release wrote no list of an import's files, so each possible one is looked for. */
+static void reading_the_first_releases_catalog_leaves_no_error(void **state UNUSED)
+{
+	const char *stored = source_path("tests/stored/catalog-1");
+	struct pmuinfo_error error = { 0 };
+	struct db_index index = { 0 };
+
+	assert_int_equal(db_index_read(stored, &index, &error), PMUINFO_OK);
+	assert_int_equal(index.count, 1);
+	assert_int_equal(db_import_check(&index, index.items, &error), PMUINFO_OK);
+	assert_string_equal(error.message, "");
+	db_index_free(&index);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -408,6 +423,7 @@ int main(void)
 		tempdir_unit_test(imported_tables_are_read_only_for_their_models_native_events),
 		tempdir_unit_test(the_vendor_comes_before_linux_and_the_latest_first),
 		tempdir_unit_test(a_missing_installation_is_explained),
+		cmocka_unit_test(reading_the_first_releases_catalog_leaves_no_error),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
