@@ -26,9 +26,12 @@ void catalog_free(struct catalog *catalog)
 	free(catalog);
 }
 
-/* The client keeps the same list, and sends all of it back. */
-enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct strings *texts,
-					  struct requests *out, struct pmuinfo_error *err)
+/*
+ * The client keeps the same requests, and sends all of them back. With no texts it adds the missing
+ * cores.
+ */
+static enum pmuinfo_status ask_client(struct catalog *catalog, const struct strings *texts,
+				      struct requests *out, struct pmuinfo_error *err)
 {
 	struct pmuinfo_error failure = { 0 };
 	struct requests resolved = { 0 };
@@ -39,7 +42,7 @@ enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct 
 
 	wire_put(&wire, out->count);
 	array_for_each(text, texts)
-		wire_text(&wire, text);
+		wire_name(&wire, text);
 	client_send(&wire);
 	if (!client_receive(&message))
 		return error_set(err, PMUINFO_ERR_IO, 0, "the connection was lost");
@@ -60,12 +63,17 @@ enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct 
 	return failure.status;
 }
 
+enum pmuinfo_status catalog_resolve_lists(struct catalog *catalog, const struct strings *texts,
+					  struct requests *out, struct pmuinfo_error *err)
+{
+	return texts->count ? ask_client(catalog, texts, out, err) : PMUINFO_OK;
+}
+
 enum pmuinfo_status catalog_add_missing_cores(struct catalog *catalog, struct requests *requests,
 					      struct pmuinfo_error *err)
 {
-	return requests->count
-		       ? catalog_resolve_lists(catalog, &(struct strings){ 0 }, requests, err)
-		       : PMUINFO_OK;
+	return requests->count ? ask_client(catalog, &(struct strings){ 0 }, requests, err)
+			       : PMUINFO_OK;
 }
 
 /* The client describes the machine. */

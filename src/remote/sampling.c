@@ -42,8 +42,8 @@ static void resolve(struct remote_recorder *recorder, struct wire *wire)
 	while (!wire->in.failed && cursor_left(&wire->in)) {
 		const char *text = NULL;
 
-		wire_text(wire, &text);
-		wire_require(wire, !text || array_append(&texts, text));
+		wire_name(wire, &text);
+		wire_require(wire, array_append(&texts, text));
 	}
 	wire_require(wire, !recorder->job.is_prepared);
 	if (!wire->in.failed)

@@ -24,8 +24,7 @@ enum pmuinfo_status target_resolve_events(const struct target *target, struct ca
 					  const struct strings *lists, struct requests *out,
 					  struct pmuinfo_error *err)
 {
-	enum pmuinfo_status status =
-		lists->count ? catalog_resolve_lists(catalog, lists, out, err) : PMUINFO_OK;
+	enum pmuinfo_status status = catalog_resolve_lists(catalog, lists, out, err);
 
 	for (size_t i = 0; !status && i < out->count; i++)
 		status = check_inheritance(target, &out->items[i], err);

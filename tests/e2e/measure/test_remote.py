@@ -356,6 +356,14 @@ class Commands(Remote):
             self.assertEqual(self.pmuinfo("list", *HERE, *words).stdout.splitlines()[0], f"On {host}")
         self.assertNotIn(f"On {host}", self.pmuinfo("list", "--pmus").stdout)
 
+    def test_record_takes_several_event_lists(self):
+        support.need_analyze()
+        lists = ["-e", "page-faults", "-e", "minor-faults,major-faults"]
+        self.assertRegex(self.pmuinfo("record", *HERE, *lists, "true").stderr,
+                         "(?s)page-faults.*minor-faults.*major-faults")
+        self.assertIn("unknown event 'none_such'",
+                      self.pmuinfo("record", *HERE, *lists, "-e", "none_such", "true", status=125).stderr)
+
     def test_record_names_the_host(self):
         support.need_analyze()
         words = f" on {os.uname().nodename}; 0 lost"
