@@ -4,6 +4,7 @@
 
 #define ALIVE UINT64_MAX
 #define FIRST_SLOTS 1024
+#define MAIN_BYTES_PERCENT 1
 #define KEY_BYTES offsetof(struct line_use, base)
 
 /* The use's slot, or a free one that has been given its hash. */
@@ -97,10 +98,10 @@ static void take_deaths(struct sharing *sharing)
 	hashmap_free(&deaths);
 }
 
-/* A hash of the use's key, but for its callers, its size and which variable of the line it met. */
-static uint64_t site_of(const struct line_use *use)
+/* A hash of what the uses of one `struct user` have in common. */
+static uint64_t user_of(const struct line_use *use)
 {
-	const uint64_t key[] = { use->line, use->instruction, use->born, use->writes,
+	const uint64_t key[] = { use->line, use->born, use->writes,
 				 (uint64_t)use->period.thread << 32 | use->period.number };
 
 	return hash_bytes(key, sizeof(key));
@@ -111,7 +112,7 @@ static void note_partial(struct sharing *sharing, const struct line_use *use)
 	sharing->failed |= !hashmap_put(&sharing->partial, use->instruction, true);
 }
 
-/* Drops the uses whose instruction, over all its callers, seldom accessed their line. */
+/* Drops the uses of each user that has few accesses in all. */
 static void drop_rare(struct sharing *sharing, bool may_grow)
 {
 	struct hashmap totals = { 0 };
@@ -119,15 +120,15 @@ static void drop_rare(struct sharing *sharing, bool may_grow)
 
 	forget_slots(sharing);
 	array_for_each(use, &sharing->uses) {
-		uint64_t site = site_of(use), *total = hashmap_find(&totals, site);
+		uint64_t user = user_of(use), *total = hashmap_find(&totals, user);
 
 		if (total)
 			*total += use->count;
 		else
-			sharing->failed |= !hashmap_put(&totals, site, use->count);
+			sharing->failed |= !hashmap_put(&totals, user, use->count);
 	}
 	array_for_each(use, &sharing->uses) {
-		const uint64_t *total = hashmap_find(&totals, site_of(use));
+		const uint64_t *total = hashmap_find(&totals, user_of(use));
 
 		if (total && *total >= DATA_SHARING_MIN_ACCESSES)
 			sharing->uses.items[n_kept++] = *use;
@@ -166,7 +167,7 @@ struct user {
 	struct period period;
 	uint64_t born;
 	uint64_t last;
-	uint64_t bytes;
+	uint64_t bytes;	      /* its main ones */
 	uint64_t rival_bytes; /* of all the users that it conflicts with */
 };
 
@@ -194,8 +195,25 @@ static bool add_use(struct users *users, struct line_use *use)
 	user = &users->items[users->count - 1];
 	user->n_uses++;
 	user->last = MAX(user->last, use->last);
-	user->bytes |= use->bytes;
 	return true;
+}
+
+/* A stray access to a rival's bytes must not make all of the rival's accesses true sharing. */
+static void find_main_bytes(struct users *users)
+{
+	array_for_each(user, users) {
+		uint64_t counts[64] = { 0 }, total = 0;
+
+		for (const struct line_use *use = user->uses; use < user->uses + user->n_uses;
+		     use++) {
+			total += use->count;
+			for (uint64_t left = use->bytes; left; left &= left - 1)
+				counts[__builtin_ctzll(left)] += use->count;
+		}
+		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+			if (counts[i] * 100 >= total * MAIN_BYTES_PERCENT)
+				user->bytes |= BIT(i);
+	}
 }
 
 /*
@@ -252,6 +270,8 @@ void sharing_conclude(struct sharing *sharing)
 		sharing->failed |= !add_use(use->writes ? &writers : &readers, use);
 		if (i + 1 < sharing->uses.count && use[1].line == use->line)
 			continue;
+		find_main_bytes(&writers);
+		find_main_bytes(&readers);
 		find_rivals(&sharing->lineage, &writers, &writers);
 		find_rivals(&sharing->lineage, &writers, &readers);
 		find_rivals(&sharing->lineage, &readers, &writers);

@@ -152,6 +152,36 @@ static void one_periods_writes_do_not_add_to_the_next_ones_reads(void **state UN
 	sharing_free(&sharing);
 }
 
+static void a_threads_accesses_by_all_its_instructions_add_up(void **state UNUSED)
+{
+	struct sharing sharing = { 0 };
+	struct line_use use = { 0 };
+
+	start_writer(&sharing);
+	use.period = present(&sharing, 0);
+	for (use.instruction = 1; use.instruction <= DATA_SHARING_MIN_ACCESSES; use.instruction++)
+		add_callers(&sharing, use, 1);
+	sharing_conclude(&sharing);
+	assert_int_equal(sharing.shared.count, 1 + DATA_SHARING_MIN_ACCESSES);
+	sharing_free(&sharing);
+}
+
+static void a_stray_access_alone_is_true_sharing(void **state UNUSED)
+{
+	struct sharing sharing = { 0 };
+	struct line_use stray = { .instruction = 7, .writes = true };
+
+	start_writer(&sharing);
+	stray.period = present(&sharing, 0);
+	add(&sharing, (struct line_use){ .period = stray.period, .writes = true, .bytes = 2 });
+	add_callers(&sharing, stray, 1);
+	sharing_conclude(&sharing);
+	assert_int_equal(sharing.shared.count, 3);
+	array_for_each(use, &sharing.shared)
+		assert_int_equal(use->is_true, use->instruction == stray.instruction);
+	sharing_free(&sharing);
+}
+
 static void after_making_room_a_sum_over_callers_is_exact_or_marked(void **state UNUSED)
 {
 	enum {
@@ -165,6 +195,7 @@ static void after_making_room_a_sum_over_callers_is_exact_or_marked(void **state
 
 	start_writer(&sharing);
 	often.period = seldom.period = present(&sharing, 0);
+	seldom.writes = true;
 	add_callers(&sharing, often, ENOUGH);
 	add_callers(&sharing, seldom, ENOUGH - 1);
 	sharing_make_room(&sharing);
@@ -186,6 +217,8 @@ int main(void)
 		cmocka_unit_test(threads_that_take_turns_on_a_line_do_not_share_it),
 		cmocka_unit_test(blocks_that_take_turns_on_a_line_do_not_share_it),
 		cmocka_unit_test(one_periods_writes_do_not_add_to_the_next_ones_reads),
+		cmocka_unit_test(a_threads_accesses_by_all_its_instructions_add_up),
+		cmocka_unit_test(a_stray_access_alone_is_true_sharing),
 		cmocka_unit_test(after_making_room_a_sum_over_callers_is_exact_or_marked),
 	};
 
