@@ -131,6 +131,32 @@ enum pmuinfo_status db_index_list_folders(struct db_index *index, struct strings
 	return status;
 }
 
+static enum pmuinfo_status report_damage(struct db_index *index, struct pmuinfo_error *err)
+{
+	index->is_damaged = true;
+	error_prefix(err, "the list of imports is damaged");
+	return name_remedy(index, err);
+}
+
+enum pmuinfo_status db_index_check_folders(struct db_index *index, struct pmuinfo_error *err)
+{
+	struct strings folders = { 0 };
+	enum pmuinfo_status status = db_index_list_folders(index, &folders, err);
+
+	array_for_each(folder, &folders) {
+		const char *name = db_folder_import_name(*folder, &index->arena);
+		const struct db_import *import = db_index_find(index, name);
+
+		if (status || !import || !db_is_missing(db_import_dir(index, import)))
+			continue;
+		error_fill(err, PMUINFO_ERR_FORMAT, 0, "it has %s in place of the folder %s",
+			   import->folder, *folder);
+		status = report_damage(index, err);
+	}
+	array_free(&folders);
+	return index->arena.failed ? error_no_memory(err) : status;
+}
+
 /* The list is written before the first folder, so folders without it mean that it was lost. */
 static bool is_unused_catalog(struct db_index *index, const char *path)
 {
@@ -159,11 +185,7 @@ enum pmuinfo_status db_index_read(const char *dir, struct db_index *index,
 	if (is_unused_catalog(index, path))
 		return PMUINFO_OK;
 	status = read_rows(path, &reader, err);
-	index->is_damaged = !reader.is_newer && db_is_damage(status);
-	if (!index->is_damaged)
-		return status;
-	error_prefix(err, "the list of imports is damaged");
-	return name_remedy(index, err);
+	return !reader.is_newer && db_is_damage(status) ? report_damage(index, err) : status;
 }
 
 static void write_import(FILE *stream, const struct db_import *import)

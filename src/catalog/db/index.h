@@ -53,6 +53,9 @@ void db_index_drop(struct db_index *index, struct db_import *import);
 enum pmuinfo_status db_index_list_folders(struct db_index *index, struct strings *names,
 					  struct pmuinfo_error *err);
 
+/* The index is damaged if an import's folder is missing, and one of another hash has its name. */
+enum pmuinfo_status db_index_check_folders(struct db_index *index, struct pmuinfo_error *err);
+
 /* The path of its folder. A failure shows in index->arena.failed. */
 const char *db_import_dir(struct db_index *index, const struct db_import *import);
 

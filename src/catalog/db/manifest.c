@@ -46,6 +46,11 @@ bool db_folder_has_hash(const char *name)
 	       !dash[DB_HASH_DIGITS + 1];
 }
 
+const char *db_folder_import_name(const char *folder, struct arena *arena)
+{
+	return arena_strndup(arena, folder, strlen(folder) - DB_HASH_DIGITS - 1);
+}
+
 static enum pmuinfo_status hash_file(const char *folder, const char *file, uint64_t *hash,
 				     struct pmuinfo_error *err)
 {

@@ -32,6 +32,8 @@ void db_manifest_write(FILE *stream, const struct db_manifest *manifest);
 
 /* Whether a folder's name has the form NAME-HASH. */
 bool db_folder_has_hash(const char *name);
+/* The NAME of such a folder; NULL if out of memory. */
+const char *db_folder_import_name(const char *folder, struct arena *arena);
 
 /*
  * Reads the folder's list. Where that is damaged or missing, as in the imports of the first

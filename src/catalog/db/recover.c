@@ -109,7 +109,7 @@ static enum pmuinfo_status describe(struct db_index *index, const char *folder,
 	enum pmuinfo_status status;
 
 	*import = (struct db_import){
-		.name = arena_strndup(&index->arena, folder, strlen(folder) - DB_HASH_DIGITS - 1),
+		.name = db_folder_import_name(folder, &index->arena),
 		.folder = folder,
 	};
 	folder = db_import_dir(index, import);
@@ -134,6 +134,17 @@ static bool is_listed(const struct db_index *index, const char *folder)
 	return false;
 }
 
+/* The first release kept no order, so its imports stay as they were found. */
+static void move_last_to_its_rank(struct db_index *index)
+{
+	struct db_import last = index->items[index->count - 1];
+	size_t place = index->count - 1;
+
+	for (; place && index->items[place - 1].order > last.order; place--)
+		index->items[place] = index->items[place - 1];
+	index->items[place] = last;
+}
+
 static enum pmuinfo_status recover_folder(struct db_index *index, const struct found_folder *folder,
 					  struct notifier *notifier, struct pmuinfo_error *err)
 {
@@ -152,7 +163,10 @@ static enum pmuinfo_status recover_folder(struct db_index *index, const struct f
 	former = db_index_find(index, import.name);
 	if (former)
 		db_index_drop(index, former);
-	return array_append(index, import) ? PMUINFO_OK : error_no_memory(err);
+	if (!array_append(index, import))
+		return error_no_memory(err);
+	move_last_to_its_rank(index);
+	return PMUINFO_OK;
 }
 
 enum pmuinfo_status db_index_recover(struct db_index *index, struct notifier *notifier,

@@ -5,7 +5,7 @@
 #include "base/notice.h"
 #include "catalog/db/index.h"
 
-/* Adds the imports that the index lacks after those that it has, oldest first. */
+/* Adds the imports that the index lacks, each at its former rank. */
 enum pmuinfo_status db_index_recover(struct db_index *index, struct notifier *notifier,
 				     struct pmuinfo_error *err);
 

@@ -53,7 +53,8 @@ static bool note_live_folders(struct db_store *store)
 static enum pmuinfo_status read_index(struct db_store *store, struct pmuinfo_error *err)
 {
 	struct db_index *index = &store->index;
-	enum pmuinfo_status status = db_index_read(store->user_dir, index, err);
+	enum pmuinfo_status status =
+		db_index_read(store->user_dir, index, err) ?: db_index_check_folders(index, err);
 
 	if (store->repairs && index->is_damaged) {
 		status = db_index_recover(index, store->notifier, err);

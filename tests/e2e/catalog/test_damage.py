@@ -104,6 +104,21 @@ class Damage(CatalogCase):
             self.assertEqual(self.imports(), before)
             self.assertEqual(len(list(self.dir.glob("db/imports/*"))), 2)
 
+    def test_one_wrong_row_of_the_list_loses_neither_an_import_nor_its_rank(self):
+        self.add("older", "0x66")
+        self.add("newer", "0x77")
+        before, path = self.imports(), self.dir / "db/imports.csv"
+        (self.dir / "older.json").unlink()
+        title, header, older, newer = path.read_text().splitlines(keepends=True)
+        folder = self.file("db/imports/older-*").name
+        for row in "", older.replace(folder, "older-" + "0" * 16), older.replace(folder, "other"):
+            path.write_text(title + header + row + newer)
+            for change in ["--remove", "newer"], ["--model=zen4", "newer.json"]:
+                self.assertRegex(self.error("import", *change), "(?s)list .* damaged.*--repair")
+            self.pmuinfo("import", "--repair")
+            self.assertEqual(self.imports(), before)
+            self.assertEqual(self.code(), "0x77")
+
     def test_a_repaired_import_keeps_its_rank(self):
         self.add("older", "0x66")
         self.add("newer", "0x77")
