@@ -297,6 +297,8 @@ enum pmuinfo_status recorder_conclude(struct recorder *recorder, struct pmuinfo_
 
 	recorder->summary.ring_bytes = sampling_ring_bytes(recorder->events.engine);
 	recorder->summary.filled_a_ring = sampling_filled_a_ring(recorder->events.engine);
+	array_for_each(request, &recorder->events.requests)
+		recorder->summary.has_rate_terms |= request->events->attr.sample_period != 0;
 	if (!status)
 		status = send_ending(recorder, err);
 	return status ? status : record_sink_finish(recorder->symbolizer, err);

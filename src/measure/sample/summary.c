@@ -103,9 +103,11 @@ static void add_slower_rate(struct buffer *hint, const struct summary *summary)
 	if (thread_time_is_name(event->name))
 		buffer_add_text(hint, "fewer threads, with -t");
 	else if (event->frequency)
-		buffer_printf(hint, "-F %" PRIu64, MAX(event->frequency / factor, 1));
+		buffer_printf(hint, "%s%" PRIu64, summary->has_rate_terms ? "freq=" : "-F ",
+			      MAX(event->frequency / factor, 1));
 	else
-		buffer_printf(hint, "-c %" PRIu64, mul_div(event->period, factor, 1));
+		buffer_printf(hint, "%s%" PRIu64, summary->has_rate_terms ? "period=" : "-c ",
+			      mul_div(event->period, factor, 1));
 }
 
 /* A larger buffer helps through a burst, but not when samples keep coming faster than they go. */

@@ -24,8 +24,9 @@ struct summary {
 	uint64_t n_lost;
 	uint64_t n_throttled;
 	uint64_t duration_ns;
-	size_t ring_bytes; /* the recorder sets these two at the end */
+	size_t ring_bytes; /* the recorder sets these three at the end */
 	bool filled_a_ring;
+	bool has_rate_terms; /* an event has its own rate, which -c and -F do not change */
 	struct strings notices;
 	struct arena arena;
 };

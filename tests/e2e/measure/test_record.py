@@ -80,8 +80,10 @@ class Sampling(recordings.TestCase):
         self.assertEqual(self.perf_samples_by_symbol().total(), 50)
 
     def test_samples_and_losses_add_up_in_every_output(self):
-        for output in "perf.data", "lossy.pb.gz":
-            recorder = self.start(PMUINFO, "record", "-o", output, *AT_EACH_MARK, "-m", "64K", "--",
+        with_term = ("-c", 1000, "-e", f"{support.WATCHED_WRITES}/period=1/")
+        for output, events, advice in (("perf.data", AT_EACH_MARK, "-c "),
+                                       ("lossy.pb.gz", with_term, "period=")):
+            recorder = self.start(PMUINFO, "record", "-o", output, *events, "-m", "64K", "--",
                                   WORK, "say", "ready", "wait", 1, "write", 500, "say", "done",
                                   "wait", 1)
             recorder.stdout.readline()
@@ -91,7 +93,7 @@ class Sampling(recordings.TestCase):
             recorder.send_signal(signal.SIGCONT)
             summary = self.finish(recorder).stderr
             lost = int(re.search(r"(\d+) samples were lost", summary)[1])
-            self.assertRegex(summary, r"hint: each copies 16.0 KiB .* less often \(-c \d\d+\).*\(-m \d\d?M\)")
+            self.assertRegex(summary, rf"hint: each copies 16.0 KiB .* less often \({advice}\d\d+\).*\(-m \d\d?M\)")
             self.assertGreater(lost, 400)
             # The record of the command's exit may be among them.
             self.assertIn(count(self.stacks(output)) + lost, (500, 501))
