@@ -41,10 +41,11 @@ static long long runnable_ns(void)
 	return second ? strtoll(second, NULL, 10) : -1;
 }
 
+/* It reads the clock seldom, since a user without privilege gets no samples in a system call. */
 static NAMED void work(clockid_t clock, long long duration_ns)
 {
 	for (long long end_ns = now_ns(clock) + duration_ns; now_ns(clock) < end_ns;)
-		for (volatile int i = 0; i < 500; i++)
+		for (volatile int i = 0; i < duration_ns / 40; i++)
 			continue;
 }
 

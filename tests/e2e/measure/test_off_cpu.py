@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 
 import recordings
 import support
@@ -26,6 +27,7 @@ class OffCpu(recordings.TestCase):
     def start_reader(self, **options):
         reader = self.start(WAITS, "read", **options)
         reader.stdout.readline()
+        self.wait_until(lambda: "State:\tS" in Path(f"/proc/{reader.pid}/status").read_text())
         return reader
 
     def assertSleep(self, stacks, own):
@@ -44,7 +46,8 @@ class OffCpu(recordings.TestCase):
         self.assertNotIn("warning: off-cpu", result.stderr)
         live, stored = self.stacks("a.pb.gz"), self.stacks()
         self.assertSleep(live, figures(result))
-        self.assertNear(total(live, "off-cpu", "long_sleep"), 600 * MS, 30 * MS)
+        # Timers fire late in a VM, so the upper bound is the program's own figure, in assertSleep.
+        self.assertGreater(total(live, "off-cpu", "long_sleep"), 570 * MS)
         self.assertCountEqual(live, stored)
         folded = sum(int(line.split()[-1]) for line in self.read("a.folded").splitlines()
                      if "main;long_sleep;" in line)
@@ -61,7 +64,8 @@ class OffCpu(recordings.TestCase):
             (select sum(dur) from sched where cpu >= 0) as on_cpu,
             (select group_concat(state) from thread_state where dur < 0) as unended""",
                              "perf.data").json()
-        self.assertNear(row["sleep"], 600 * MS, 30 * MS)
+        self.assertGreater(row["sleep"], 570 * MS)
+        self.assertLessEqual(row["sleep"], own["sleep"])
         self.assertGreaterEqual(row["wall"], own["wall"])
         self.assertGreater(row["running"], 20 * MS)
         self.assertEqual((row["on_cpu"], row["unended"]), (row["running"], "X"))
