@@ -15,10 +15,10 @@ from support import PMUINFO, WORK
 
 class Sampling(recordings.TestCase):
     def test_split_beneath_qsort_is_attributed_without_frame_pointers(self):
-        self.record("-e", "cpu-clock:u", "-F", 10000, "--", STACKS, "split", 400)
+        self.record("-e", "cpu-clock:u", "-F", 10000, "--", STACKS, "split", 1000)
         stacks = self.stacks()
         heavy, light = count(stacks, "heavy"), count(stacks, "light")
-        self.assertGreater(heavy, 500)
+        self.assertGreater(heavy, 1250)
         self.assertNear(100 * heavy / (heavy + light), 75, 3)
         self.assertGreaterEqual(count(stacks, "main"), 0.99 * count(stacks))
 
