@@ -17,11 +17,12 @@ for (let k = 0; k < 100; k++) spinHere(1e6);
 SPIN_PY = "sum(i * i for i in range(5000000))"
 
 # It runs the same loop three times. The second replaces the first, and the third is that one moved.
+# Calls enter at the loop with its count in ecx, so that no sample falls on the five bytes before it.
 RUNTIME = r"""
 import ctypes, mmap, os, struct, sys, time
 code = mmap.mmap(-1, 4096, prot=7, flags=mmap.MAP_PRIVATE)
 start = ctypes.addressof(ctypes.c_char.from_buffer(code))
-code[0:10] = code[64:74] = bytes.fromhex("b900000008 ffc9 75fc c3")
+code[0:10] = code[64:74] = bytes.fromhex("9090909090 ffc9 75fc c3")
 dump = open(f"jit-{os.getpid()}.dump", "w+b", buffering=0)
 dump.write(struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, os.getpid(), 0, 0))
 marker = mmap.mmap(dump.fileno(), 40, prot=5, flags=mmap.MAP_PRIVATE)
@@ -30,14 +31,16 @@ def add(kind, body):
     written.append(struct.pack("<2IQ", kind, 16 + len(body), time.monotonic_ns()) + body)
 def load(index, name):
     add(0, struct.pack("<5Q", 0, start, start, 10, index) + name + b"\0" + code[0:10])
+def run(address):
+    ctypes.CFUNCTYPE(None)(address + 5)(0, 0, 0, 1 << 27)
 load(1, b"first")
-ctypes.CFUNCTYPE(None)(start)()
+run(start)
 add(2, struct.pack("<3Q2I", start, 2, start, 6, 0) + b"/made.up\0"
     + struct.pack("<Q2I", start + 5, 7, 0) + b"\xff\0")
 load(2, b"second")
-ctypes.CFUNCTYPE(None)(start)()
+run(start)
 add(1, struct.pack("<6Q", 0, start + 64, start, start + 64, 10, 2))
-ctypes.CFUNCTYPE(None)(start + 64)()
+run(start + 64)
 dump.write(b"".join(written))
 """
 
