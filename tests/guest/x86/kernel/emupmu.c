@@ -36,8 +36,7 @@ struct registers {
 	struct counter counter[GENERAL + FIXED];
 	u64 select[GENERAL], fixed_control, enable, overflow, offcore[2], latency, frontend;
 	u64 pebs_enable, pebs_groups, updated_ns;
-	/* The overflows since the last poll began. Unlike `overflow`, the driver cannot clear it.
-	 */
+	/* The overflows since the last poll. Unlike `overflow`, the driver cannot clear it. */
 	u64 pending;
 	struct hrtimer poll;
 };
