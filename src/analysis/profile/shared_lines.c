@@ -21,6 +21,7 @@ static const char *const keys[N_SHARED_LABELS] = {
 struct finding {
 	struct shared_lines *lines;
 	const struct profile *profile;
+	struct sites sites;
 	struct intern uses;
 	struct intern groups;
 	ARRAY(int64_t) writes; /* by group */
@@ -40,32 +41,34 @@ static bool read_labels(struct finding *finding, uint32_t sample, struct shared_
 	return !finding->text.failed;
 }
 
-static void read_place(const struct profile *profile, uint32_t sample, struct shared_use *use)
+/* The innermost of the user's own that has a line, or else of the user's own, or else of all. */
+static const struct site *choose_site(const struct sites *sites)
 {
-	size_t depth, n_lines;
-	const uint32_t *stack = profile_stack(profile, sample, &depth);
+	const struct site *own = NULL;
 
-	use->function = use->file = "";
-	for (size_t i = 0; i < depth; i++) {
-		const struct profile_line *lines = profile_lines(profile, stack[i], &n_lines);
+	array_for_each(number, &sites->stack) {
+		const struct site *site = &sites->list.items[*number];
 
-		for (size_t k = 0; k < n_lines; k++) {
-			const struct profile_function *function =
-				profile_function(profile, lines[k].function);
-			const char *file = profile_text(profile, function->file);
-			const char *name = profile_text(profile, function->name);
-			const char *module = text_file_name(profile_module_path(profile, stack[i]));
-			bool is_own = lines[k].line && !library_code_has(module, name, file);
-
-			if (is_own || !*use->function) {
-				use->function = name;
-				use->file = file;
-				use->line = lines[k].line;
-			}
-			if (is_own)
-				return;
-		}
+		if (!*site->module || library_code_has(site->module, site->name, site->file))
+			continue;
+		if (site->line)
+			return site;
+		own = own ?: site;
 	}
+	return own ?: &sites->list.items[sites->stack.items[0]];
+}
+
+static bool read_place(struct finding *finding, uint32_t sample, struct shared_use *use)
+{
+	const struct site *site;
+
+	if (!sites_load_stack(&finding->sites, sample))
+		return false;
+	site = choose_site(&finding->sites);
+	use->function = intern_keep(&finding->lines->texts, site->name);
+	use->file = intern_keep(&finding->lines->texts, site->file);
+	use->line = site->line;
+	return use->function && use->file;
 }
 
 static bool add_sample(struct finding *finding, uint32_t sample, int64_t n_accesses)
@@ -78,7 +81,8 @@ static bool add_sample(struct finding *finding, uint32_t sample, int64_t n_acces
 		return false;
 	if (!*use.labels[SHARED_KIND])
 		return true;
-	read_place(finding->profile, sample, &use);
+	if (!read_place(finding, sample, &use))
+		return false;
 	use.group = intern_add(&finding->groups, use.labels, (SHARED_LINE + 1) * sizeof(char *));
 	number = intern_add(&finding->uses, &use, offsetof(struct shared_use, n_accesses));
 	if (use.group == INTERN_NONE || number == INTERN_NONE ||
@@ -106,7 +110,8 @@ static int compare_uses(const void *first, const void *second)
 enum pmuinfo_status shared_lines_find(struct shared_lines *lines, const struct profile *profile,
 				      struct pmuinfo_error *err)
 {
-	struct finding finding = { lines, profile };
+	static const struct grouping by_line = { SITE_LINE };
+	struct finding finding = { lines, profile, { profile, &by_line } };
 	enum pmuinfo_status status;
 	uint32_t type;
 	int64_t total;
@@ -130,6 +135,7 @@ enum pmuinfo_status shared_lines_find(struct shared_lines *lines, const struct p
 			finding.writes.items[lines->uses.items[i].group];
 	array_sort(&lines->uses, compare_uses);
 	lines->n_lines = finding.writes.count;
+	sites_release(&finding.sites);
 	intern_free(&finding.uses);
 	intern_free(&finding.groups);
 	array_free(&finding.writes);

@@ -198,6 +198,12 @@ class Sharing(DataTest):
                          [("false", "0-7", "write", ROUNDS, "write_to", "pair.left"),
                           ("false", "8-15", "write", 256, "write_once", "pair.right")])
 
+    def test_a_stripped_programs_accesses_are_not_given_to_its_caller_in_libc(self):
+        self.command(support.need_program("strip"), "-o", "stripped", OBJECTS)
+        self.record("./stripped", "false")
+        [place] = {row["function"] for row in self.rows("--sharing") if row["sharing"]}
+        self.assertRegex(place, r"^\[stripped\]\+0x")
+
     def test_a_stack_and_neighboring_blocks_can_be_shared(self):
         for mode, names in (("stack", ["[stack", "[stack"]),
                             ("blocks", ["one_by_one", "write_neighbors"])):
