@@ -111,7 +111,8 @@ static void name_by_module(struct sites *sites, uint32_t number)
 	else
 		buffer_printf(&sites->name, "[%s]", module);
 	mapping = profile_mapping(sites->profile, location->mapping);
-	if (kind == SITE_LINE)
+	/* A simulated profile adds up the instructions of code that has no lines, at address 0. */
+	if (kind == SITE_LINE && location->address)
 		buffer_printf(&sites->name, "+%#" PRIx64,
 			      location->address - mapping->start + mapping->offset);
 }

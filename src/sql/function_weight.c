@@ -201,7 +201,7 @@ static const struct source {
 	const char *query;
 	int (*take)(struct sums *sums, sqlite3_stmt *row);
 } sources[] = {
-	{ "SELECT coalesce(f.name, iif(m.name <> '' OR NOT rel_pc, '[unknown]', "
+	{ "SELECT coalesce(f.name, iif(m.name <> '' OR NOT ifnull(rel_pc, 0), '[unknown]', "
 	  "printf('0x%x', rel_pc))), m.name, f.id FROM main.stack_profile_frame f "
 	  "LEFT JOIN main.stack_profile_mapping m ON m.id = f.mapping ORDER BY f.id",
 	  take_frame },

@@ -42,7 +42,8 @@ static void write_frame(struct loader *loader, uint32_t id, const struct frame *
 	}
 	INSERT(sql, TABLE_FRAME, cell_id(id),
 	       cell_string(frame->n_lines ? frame->lines[frame->n_lines - 1].function : NULL),
-	       cell_id(add_mapping(loader, module)), cell_bits(frame->address + offset), set,
+	       cell_id(add_mapping(loader, module)),
+	       frame->address || !module ? cell_bits(frame->address + offset) : cell_empty(), set,
 	       cell_empty());
 }
 

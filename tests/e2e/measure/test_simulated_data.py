@@ -201,8 +201,16 @@ class Sharing(DataTest):
     def test_a_stripped_programs_accesses_are_not_given_to_its_caller_in_libc(self):
         self.command(support.need_program("strip"), "-o", "stripped", OBJECTS)
         self.record("./stripped", "false")
-        [place] = {row["function"] for row in self.rows("--sharing") if row["sharing"]}
-        self.assertRegex(place, r"^\[stripped\]\+0x")
+        self.assertEqual({row["function"] for row in self.rows("--sharing") if row["sharing"]},
+                         {"[stripped]"})
+        by_line = self.pmuinfo("report", "--by", "line", "--limit", 0, "p.pb.gz").stdout
+        self.assertRegex(by_line, r"(?m) \[stripped\]$")
+        self.assertNotIn("+0xfff", by_line)
+        [offsets] = self.pmuinfo("query", "--format=json", """select min(rel_pc) as least,
+            max(rel_pc) as greatest from stack_profile_frame where mapping in
+            (select id from stack_profile_mapping where name like '%/stripped')""", "p.pb.gz").json()
+        self.assertGreater(offsets["least"], 0)
+        self.assertLess(offsets["greatest"], (self.dir / "stripped").stat().st_size)
 
     def test_a_stack_and_neighboring_blocks_can_be_shared(self):
         for mode, names in (("stack", ["[stack", "[stack"]),
