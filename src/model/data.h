@@ -21,7 +21,7 @@
 #define DATA_OFFSETS_LABEL "offsets"  /* in the line: "0-7,16-23" */
 #define DATA_OPERATION_LABEL "access" /* read or write */
 #define DATA_BOUND_LABEL "bound"      /* "at least", on a count that may lack accesses */
-/* An instruction that accesses a line less often is only setting it up, or handing it over. */
+/* A thread that reads or writes a line less often is only setting it up, or handing it over. */
 #define DATA_SHARING_MIN_ACCESSES 100
 
 /* One block from malloc or its kin, or all those that have the same callers. */

@@ -168,8 +168,7 @@ static enum pmuinfo_status put_remarks(const struct document *document,
 				"No thread was seen to write a cache line while another used it.");
 	snprintf(text, sizeof(text),
 		 "The counts are of accesses, by threads that read or write a line at least %d "
-		 "times. "
-		 "How often it moves between cores depends on timing.",
+		 "times. How often it moves between cores depends on timing.",
 		 DATA_SHARING_MIN_ACCESSES);
 	report_put_line(
 		document, TONE_DIM,

@@ -160,6 +160,11 @@ void sharing_make_room(struct sharing *sharing)
 	take_deaths(sharing);
 }
 
+struct used_bytes {
+	uint64_t all;
+	uint64_t main; /* those that get at least MAIN_BYTES_PERCENT of a user's accesses */
+};
+
 /* The writes, or the reads, of one line of one object in one period. They have the same rivals. */
 struct user {
 	struct line_use *uses;
@@ -167,8 +172,8 @@ struct user {
 	struct period period;
 	uint64_t born;
 	uint64_t last;
-	uint64_t bytes;	      /* its main ones */
-	uint64_t rival_bytes; /* of all the users that it conflicts with */
+	struct used_bytes bytes;
+	struct used_bytes rival_bytes; /* of all the users that it conflicts with */
 };
 
 struct users {
@@ -195,10 +200,10 @@ static bool add_use(struct users *users, struct line_use *use)
 	user = &users->items[users->count - 1];
 	user->n_uses++;
 	user->last = MAX(user->last, use->last);
+	user->bytes.all |= use->bytes;
 	return true;
 }
 
-/* A stray access to a rival's bytes must not make all of the rival's accesses true sharing. */
 static void find_main_bytes(struct users *users)
 {
 	array_for_each(user, users) {
@@ -212,8 +217,20 @@ static void find_main_bytes(struct users *users)
 		}
 		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
 			if (counts[i] * 100 >= total * MAIN_BYTES_PERCENT)
-				user->bytes |= BIT(i);
+				user->bytes.main |= BIT(i);
 	}
+}
+
+static bool adds_bytes(const struct user *user, const struct user *rival)
+{
+	return rival->bytes.all & ~user->rival_bytes.all ||
+	       rival->bytes.main & ~user->rival_bytes.main;
+}
+
+static void add_rival(struct user *user, const struct user *rival)
+{
+	user->rival_bytes.all |= rival->bytes.all;
+	user->rival_bytes.main |= rival->bytes.main;
 }
 
 /*
@@ -230,26 +247,30 @@ static void find_rivals(const struct lineage *lineage, struct users *elders, str
 		for (size_t i = first; i < others->count && others->items[i].born <= elder->last;
 		     i++) {
 			struct user *other = &others->items[i];
-			uint64_t new_bytes = (other->bytes & ~elder->rival_bytes) |
-					     (elder->bytes & ~other->rival_bytes);
 
-			if (new_bytes &&
+			if ((adds_bytes(elder, other) || adds_bytes(other, elder)) &&
 			    lineage_may_overlap(lineage, elder->period, other->period)) {
-				elder->rival_bytes |= other->bytes;
-				other->rival_bytes |= elder->bytes;
+				add_rival(elder, other);
+				add_rival(other, elder);
 			}
 		}
 	}
+}
+
+/* A rival's stray access to the user's main bytes must not make all their accesses true sharing. */
+static uint64_t truly_shared_bytes(const struct user *user)
+{
+	return user->rival_bytes.main | (user->rival_bytes.all & ~user->bytes.main);
 }
 
 /* Also empties the list. */
 static void take_shared(struct sharing *sharing, struct users *users)
 {
 	array_for_each(user, users) {
-		for (size_t i = 0; user->rival_bytes && i < user->n_uses; i++) {
+		for (size_t i = 0; user->rival_bytes.all && i < user->n_uses; i++) {
 			struct line_use use = user->uses[i];
 
-			use.is_true = use.bytes & user->rival_bytes;
+			use.is_true = use.bytes & truly_shared_bytes(user);
 			use.is_partial = sharing_is_partial(sharing, use.instruction);
 			sharing->failed |= !array_append(&sharing->shared, use);
 		}

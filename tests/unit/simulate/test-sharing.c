@@ -182,6 +182,27 @@ static void a_stray_access_alone_is_true_sharing(void **state UNUSED)
 	sharing_free(&sharing);
 }
 
+static void bytes_that_both_threads_seldom_use_are_true_sharing(void **state UNUSED)
+{
+	struct sharing sharing = { 0 };
+
+	assert_true(lineage_add_first(&sharing.lineage));
+	start_thread(&sharing, 0);
+	for (uint32_t thread = 0; thread < 2; thread++) {
+		struct line_use use = { .instruction = 7, .writes = true };
+
+		use.period = present(&sharing, thread);
+		add_callers(&sharing, use, 1);
+		use.bytes = 2u << thread;
+		add(&sharing, use);
+	}
+	sharing_conclude(&sharing);
+	assert_int_equal(sharing.shared.count, 4);
+	array_for_each(use, &sharing.shared)
+		assert_int_equal(use->is_true, use->instruction == 7);
+	sharing_free(&sharing);
+}
+
 static void after_making_room_a_sum_over_callers_is_exact_or_marked(void **state UNUSED)
 {
 	enum {
@@ -219,6 +240,7 @@ int main(void)
 		cmocka_unit_test(one_periods_writes_do_not_add_to_the_next_ones_reads),
 		cmocka_unit_test(a_threads_accesses_by_all_its_instructions_add_up),
 		cmocka_unit_test(a_stray_access_alone_is_true_sharing),
+		cmocka_unit_test(bytes_that_both_threads_seldom_use_are_true_sharing),
 		cmocka_unit_test(after_making_room_a_sum_over_callers_is_exact_or_marked),
 	};
 
