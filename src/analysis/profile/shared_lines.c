@@ -41,19 +41,20 @@ static bool read_labels(struct finding *finding, uint32_t sample, struct shared_
 	return !finding->text.failed;
 }
 
-/* The innermost of the user's own that has a line, or else of the user's own, or else of all. */
+/* The innermost site outside the standard libraries, preferably with a line; or else of all. */
 static const struct site *choose_site(const struct sites *sites)
 {
 	const struct site *own = NULL;
 
 	array_for_each(number, &sites->stack) {
 		const struct site *site = &sites->list.items[*number];
+		bool is_library = library_code_has(site->module, site->name, site->file);
 
-		if (!*site->module || library_code_has(site->module, site->name, site->file))
-			continue;
-		if (site->line)
+		if (site->line && !is_library)
 			return site;
-		own = own ?: site;
+		/* Many of the kernel's functions are named as a library's are, with "__". */
+		if (!own && *site->module && (site->is_kernel || !is_library))
+			own = site;
 	}
 	return own ?: &sites->list.items[sites->stack.items[0]];
 }

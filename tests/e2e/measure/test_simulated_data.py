@@ -1,10 +1,12 @@
 """record --simulate --mem, and report --sharing. Expected values follow from the workloads."""
 
 import collections
+import json
 import os
 import random
 import struct
 
+import profiles
 import support
 
 OBJECTS = support.workload("objects")
@@ -289,6 +291,16 @@ class Samples(support.TestCase):
                 expected.append((hex(address & -64), str(address in met).lower(), str(address % 64),
                                  "write" if operation == self.STORE else "read", str(len(own))))
         self.assertEqual(self.shared(samples), sorted(expected))
+
+    def test_kernel_code_and_code_with_no_module_keep_their_accesses(self):
+        support.need_analyze()
+        main, kernel = ("main", "/bin/app", "", 0), "[kernel.kallsyms]"
+        for frames in ([main, ("schedule", kernel, "", 0), ("__update_load", kernel, "", 0)],
+                       [main, ("generated", "", "a.js", 3)]):
+            self.write("p", json.dumps(profiles.make([(frames, [1], {"sharing": "true"})],
+                                                     [("shared-accesses", "count")])))
+            [row] = self.pmuinfo("report", "--sharing", "--format", "csv", "p").csv()
+            self.assertEqual(row["function"], frames[-1][0])
 
     def test_loads_alone_cannot_tell(self):
         self.assertIn("--simulate --mem",
