@@ -26,6 +26,18 @@ static int by_age(const void *a, const void *b)
 	return strcmp(first->name, second->name);
 }
 
+/* If a listed import has its folder, an interrupted change left any other of that name. */
+static bool is_wanted(struct db_index *index, const char *folder)
+{
+	const struct db_import *listed =
+		db_index_find(index, db_folder_import_name(folder, &index->arena));
+
+	array_for_each(import, index)
+		if (text_equal(import->folder, folder))
+			return false;
+	return !listed || db_is_missing(db_import_dir(index, listed));
+}
+
 static enum pmuinfo_status find_folders(struct db_index *index, struct found_folders *found,
 					struct pmuinfo_error *err)
 {
@@ -38,6 +50,8 @@ static enum pmuinfo_status find_folders(struct db_index *index, struct found_fol
 			arena_printf(&index->arena, "%s/imports/%s", index->dir, folder.name);
 		struct stat info;
 
+		if (!is_wanted(index, folder.name))
+			continue;
 		status = db_import_read_record(index, folder.name, &folder.import, err);
 		if (path && !stat(path, &info))
 			folder.written_ns = (uint64_t)info.st_mtim.tv_sec * NS_PER_S +
@@ -126,14 +140,6 @@ static enum pmuinfo_status describe(struct db_index *index, const char *folder,
 	return status;
 }
 
-static bool is_listed(const struct db_index *index, const char *folder)
-{
-	array_for_each(import, index)
-		if (text_equal(import->folder, folder))
-			return true;
-	return false;
-}
-
 /* The first release kept no order, so its imports stay as they were found. */
 static void move_last_to_its_rank(struct db_index *index)
 {
@@ -143,6 +149,20 @@ static void move_last_to_its_rank(struct db_index *index)
 	for (; place && index->items[place - 1].order > last.order; place--)
 		index->items[place] = index->items[place - 1];
 	index->items[place] = last;
+}
+
+/* The row keeps its place, and what a folder of the first release does not tell. */
+static void mend_row(struct db_import *row, struct db_import found, struct notifier *notifier)
+{
+	notice_emit(
+		notifier, NOTICE_WARNING,
+		"the folder %s is missing, so '%s' now has %s, which may be from an earlier import",
+		row->folder, row->name, found.folder);
+	found.path = found.path ?: row->path;
+	found.options = found.options ?: row->options;
+	found.order = row->order;
+	db_import_release(row);
+	*row = found;
 }
 
 static enum pmuinfo_status recover_folder(struct db_index *index, const struct found_folder *folder,
@@ -161,6 +181,10 @@ static enum pmuinfo_status recover_folder(struct db_index *index, const struct f
 	if (status)
 		return status;
 	former = db_index_find(index, import.name);
+	if (former && db_is_missing(db_import_dir(index, former))) {
+		mend_row(former, import, notifier);
+		return PMUINFO_OK;
+	}
 	if (former)
 		db_index_drop(index, former);
 	if (!array_append(index, import))
@@ -176,7 +200,7 @@ enum pmuinfo_status db_index_recover(struct db_index *index, struct notifier *no
 	enum pmuinfo_status status = find_folders(index, &found, err);
 
 	array_for_each(folder, &found)
-		if (!status && !is_listed(index, folder->name))
+		if (!status)
 			status = recover_folder(index, folder, notifier, err);
 	array_free(&found);
 	return index->arena.failed ? error_no_memory(err) : status;

@@ -119,6 +119,30 @@ class Damage(CatalogCase):
             self.assertEqual(self.imports(), before)
             self.assertEqual(self.code(), "0x77")
 
+    def test_a_wrong_row_of_the_first_release_keeps_its_place_and_its_source(self):
+        shutil.copytree(STORED, self.dir / "db")
+        path = self.dir / "db/imports.csv"
+        header, row = path.read_text().splitlines(keepends=True)
+        shutil.copytree(self.file("db/imports/*"), self.dir / "db/imports/later-d434d60ca69347b9")
+        path.write_text(header + row + row.replace("example", "later"))
+        before = self.imports()
+        path.write_text(path.read_text().replace("example-d", "example-e"))
+        self.assertIn("may be from an earlier import", self.pmuinfo("import", "--repair").stderr)
+        self.assertEqual(self.imports(), before)
+
+    def test_a_folder_that_an_interrupted_import_left_does_not_replace_a_sound_one(self):
+        self.add("other", "0x55", model="zen4")
+        self.add("mine", "0x66")
+        shutil.copytree(self.dir / "db/imports", self.dir / "left")
+        self.pmuinfo("import", "--remove", "other")
+        self.add("mine", "0x77")
+        self.add("last", "0x55", model="zen4")
+        left, path = self.file("left/mine-*"), self.dir / "db/imports.csv"
+        left.rename(self.dir / "db/imports" / left.name)
+        path.write_text(path.read_text().replace(",last-", ",lost-"))
+        self.pmuinfo("import", "--repair")
+        self.assertEqual(self.code(), "0x77")
+
     def test_a_repaired_import_keeps_its_rank(self):
         self.add("older", "0x66")
         self.add("newer", "0x77")
