@@ -94,10 +94,21 @@ static const char *advice_on_cuts(const struct sampling *sampling)
 	return "they pass 64 KiB, or run through code that has no unwind tables";
 }
 
+/* It is the likeliest to have filled the buffers. */
+static const struct event_total *most_sampled(const struct summary *summary)
+{
+	const struct event_total *most = summary->events.items;
+
+	array_for_each(event, &summary->events)
+		if (event->n_samples > most->n_samples)
+			most = event;
+	return most;
+}
+
 /* The option that would have made about half as many samples as could be read. */
 static void add_slower_rate(struct buffer *hint, const struct summary *summary)
 {
-	const struct event_total *event = &summary->events.items[0];
+	const struct event_total *event = most_sampled(summary);
 	uint64_t factor = 2 + 2 * summary->n_lost / MAX(summary->n_samples, 1);
 
 	if (thread_time_is_name(event->name))

@@ -80,7 +80,7 @@ class Sampling(recordings.TestCase):
         self.assertEqual(self.perf_samples_by_symbol().total(), 50)
 
     def test_samples_and_losses_add_up_in_every_output(self):
-        with_term = ("-c", 1000, "-e", f"{support.WATCHED_WRITES}/period=1/")
+        with_term = ("-F", 10, "-e", f"alignment-faults,{support.WATCHED_WRITES}/period=1/")
         for output, events, advice in (("perf.data", AT_EACH_MARK, "-c "),
                                        ("lossy.pb.gz", with_term, "period=")):
             recorder = self.start(PMUINFO, "record", "-o", output, *events, "-m", "64K", "--",
