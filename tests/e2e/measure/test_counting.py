@@ -90,12 +90,15 @@ class Attaching(Counting):
         stat = self.attach("-p", target.pid, "--per-thread", "-e", "task-clock")
         os.write(target.stdin.fileno(), b"x")
 
-        def written():
+        def rows():
             text = self.read("counts.csv")
-            rows = support.Counts(support.parse_csv(text[:text.rindex("\n") + 1]))
-            return [int(row["value"]) for row in rows.where(event=WRITES, scope="total")]
+            return support.Counts(support.parse_csv(text[:text.rindex("\n") + 1])).where(event=WRITES)
+
+        def written():
+            return [int(row["value"]) for row in rows().where(scope="total")]
 
         self.wait_until(lambda: sum(written()[:-2]) == 9, "two intervals after the first writes")
+        n_earlier = len(rows())
         self.finish(target)
         totals = self.totals(stat).where(event=WRITES)
         [first, late] = totals.where(scope="thread")
@@ -104,8 +107,9 @@ class Attaching(Counting):
         self.assertEqual(int(first["value"]) + int(late["value"]), 39)
         self.assertGreaterEqual(int(late["value"]), 30)
         self.assertEqual(late["status"], "partial")
-        rows = support.Counts(support.parse_csv(self.read("counts.csv")))
-        self.assertEqual(rows.row(WRITES, id=late["id"], value=30, note="")["status"], "counted")
+        later = [row for row in rows()[n_earlier:] if row["id"] == late["id"] and row["time_s"]]
+        self.assertEqual(sum(int(row["value"]) for row in later), 30)
+        self.assertEqual({(row["status"], row["note"]) for row in later}, {("counted", "")})
         self.assertIn("tasks that it started", first["note"])
 
     def test_a_forked_instance_of_an_app_is_not_counted_twice(self):
