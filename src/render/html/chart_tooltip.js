@@ -27,17 +27,17 @@
     const origin = () => (node.ownerSVGElement ?? node).getBoundingClientRect();
     let [column, row] = [0, 0];
 
-    const show = (x, y, isFinger) => {
+    const show = (x, y, pointerType) => {
       if (owner?.node !== node) hide();
-      owner = { node, leave };
+      owner = { node, leave, pointerType };
       const lines = describe(x, y);
       if (!lines) return hide();
       tip.hidden = false;
       tip.replaceChildren(...lines.filter(Boolean).map((line) => page.element("div", {}, line)));
-      place(origin().left + x, origin().top + y, isFinger);
+      place(origin().left + x, origin().top + y, pointerType === "touch");
     };
     const point = ({ clientX, clientY, pointerType }) =>
-      show(clientX - origin().left, clientY - origin().top, pointerType === "touch");
+      show(clientX - origin().left, clientY - origin().top, pointerType);
     const step = ([right, down]) => {
       const { x, y, width, height } = node.getBoundingClientRect();
       if (!stops) return show(x + width / 2 - origin().left, y + height / 2 - origin().top);
@@ -50,8 +50,9 @@
     page.fill(node, {
       tabindex: 0, "aria-describedby": "tooltip",
       onpointerdown: point, onpointermove: point, onpointercancel: release, onblur: release,
-      // A finger leaves whenever it is lifted.
-      onpointerleave: ({ pointerType }) => pointerType !== "touch" && release(),
+      // A finger leaves whenever it is lifted, and a resting mouse when the page moves under it.
+      onpointerleave: ({ pointerType }) =>
+        pointerType !== "touch" && pointerType === owner?.pointerType && release(),
       onfocus: () => node.matches(":focus-visible") && step([0, 0]),
       onkeydown(event) {
         if (!stops || !ARROWS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;

@@ -141,6 +141,19 @@ class Page(support.TestCase):
         tab.touch("h1")
         self.assertEqual(self.shown(tab), "")
 
+    def test_a_leaving_mouse_hides_only_the_value_that_it_showed(self):
+        tab = self.open(self.two_cpus())
+
+        def shown_after(action):
+            self.assertIn("80 per second", self.tooltip(tab, "#time .surface", 0.7, 0.5))
+            action()
+            tab.hover_at(1, 1)
+            return self.shown(tab)
+
+        self.assertEqual(shown_after(lambda: None), "")
+        self.assertIn("40 per second", shown_after(lambda: tab.touch("#time .surface", (0.2, 0.5))))
+        self.assertIn("40 per second", shown_after(lambda: tab.press("Home")))
+
     def test_nothing_is_cut_off_on_a_phone(self):
         name = "OFFCORE_RESPONSE.DEMAND_DATA_RD.L3_MISS_REMOTE_HOP1_DRAM.SNOOP_MISS_OR_NO_FWD"
         tab = self.open(*(table([event(name, 10**13 * rank, status="scaled"), event("cycles", 10**12 + rank),
