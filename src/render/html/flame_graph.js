@@ -58,8 +58,12 @@ class FlameGraph {
     this.canvas = page.element("canvas", {
       id: "graph", tabindex: 0, role: "img",
       "aria-label": "Flame graph. Arrow keys move, Enter zooms and Escape resets.",
-      onmousemove: (event) => this.select(this.boxAt(event), event.clientX, event.clientY),
-      onmouseleave: () => this.select(null),
+      onmousemove: (event) => {
+        this.followsKeys = false;
+        this.select(this.boxAt(event), event.clientX, event.clientY);
+      },
+      // A resting mouse leaves too, when the page moves under it.
+      onmouseleave: () => this.followsKeys || this.select(null),
       onblur: () => this.select(null),
       onclick: (event) => this.click(this.boxAt(event)),
       onkeydown: (event) => this.key(event),
@@ -222,6 +226,7 @@ class FlameGraph {
     };
     if (!(event.key in moves || event.key === "Enter") || !this.rows.length) return;
     event.preventDefault();
+    this.followsKeys = true;
     if (event.key === "Enter") this.click(box);
     const next = moves[event.key] ?? box;
     this.reveal(next);

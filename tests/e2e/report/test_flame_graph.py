@@ -159,6 +159,17 @@ class FlameGraph(support.TestCase):
         tab.press("Enter")
         self.assertRegex(tab.text("#tooltip:not([hidden])"), "^main")
 
+    def test_a_leaving_mouse_keeps_what_the_keyboard_chose(self):
+        tab = self.open()
+        self.assertRegex(self.tooltip(tab, 0.74, 2), "^sort")
+        tab.hover_at(1, 1)
+        self.assertEqual(tab.texts("#tooltip:not([hidden])"), [])
+        tab.evaluate("document.querySelector('#graph').focus()")
+        self.assertRegex(self.tooltip(tab, 0.74, 2), "^sort")
+        tab.press("ArrowRight")
+        tab.hover_at(1, 1)
+        self.assertRegex(tab.text("#tooltip:not([hidden])"), "^parse")
+
     def test_lines_are_shown_and_their_text_only_if_asked_for(self):
         evil = "</script><img src=x onerror='window.owned=1'>"
         self.write("a.c", f"one\n{evil}\n")
