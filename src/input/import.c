@@ -105,10 +105,10 @@ static enum pmuinfo_status need_user_dir(struct db *db, struct pmuinfo_error *er
 	return PMUINFO_ERR_NOT_FOUND;
 }
 
-static enum pmuinfo_status open_store(struct db *db, struct db_store **out,
-				      struct pmuinfo_error *err)
+static enum pmuinfo_status open_store(struct db *db, struct notifier *notifier,
+				      struct db_store **out, struct pmuinfo_error *err)
 {
-	return need_user_dir(db, err) ?: db_store_open(db_user_dir(db), out, err);
+	return need_user_dir(db, err) ?: db_store_open(db_user_dir(db), notifier, out, err);
 }
 
 static enum pmuinfo_status store_set(struct importer *importer, struct db_import wanted,
@@ -128,7 +128,8 @@ static enum pmuinfo_status store_set(struct importer *importer, struct db_import
 	if (words.failed)
 		status = error_no_memory(err);
 	if (!status && !importer->store)
-		status = open_store(importer->db, &importer->store, err);
+		status =
+			open_store(importer->db, importer->wanted->notifier, &importer->store, err);
 	if (!status)
 		status = db_store_add(importer->store, &wanted, set, &added, err);
 	if (!status)
@@ -330,10 +331,10 @@ enum pmuinfo_status import_repair(struct db *db, struct notifier *notifier,
 }
 
 enum pmuinfo_status import_remove(struct db *db, const struct strings *names,
-				  struct pmuinfo_error *err)
+				  struct notifier *notifier, struct pmuinfo_error *err)
 {
 	struct db_store *store = NULL;
-	enum pmuinfo_status status = open_store(db, &store, err);
+	enum pmuinfo_status status = open_store(db, notifier, &store, err);
 
 	for (size_t i = 0; !status && i < names->count; i++)
 		status = db_store_remove(store, names->items[i], err);

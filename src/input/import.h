@@ -50,6 +50,6 @@ enum pmuinfo_status import_repair(struct db *db, struct notifier *notifier,
 
 /* Removes all of the named imports or none. */
 enum pmuinfo_status import_remove(struct db *db, const struct strings *names,
-				  struct pmuinfo_error *err);
+				  struct notifier *notifier, struct pmuinfo_error *err);
 
 #endif

@@ -122,10 +122,10 @@ static enum pmuinfo_status open_store(const char *user_dir, bool repairs, struct
 	return PMUINFO_OK;
 }
 
-enum pmuinfo_status db_store_open(const char *user_dir, struct db_store **out,
-				  struct pmuinfo_error *err)
+enum pmuinfo_status db_store_open(const char *user_dir, struct notifier *notifier,
+				  struct db_store **out, struct pmuinfo_error *err)
 {
-	return open_store(user_dir, false, NULL, out, err);
+	return open_store(user_dir, false, notifier, out, err);
 }
 
 enum pmuinfo_status db_store_open_for_repair(const char *user_dir, struct notifier *notifier,
@@ -386,8 +386,11 @@ static void delete_unused(struct db_store *store)
 		const char *path =
 			arena_printf(&store->index.arena, "%s/%s", store->imports_dir, *name);
 
-		if (path && !is_live(store, *name))
-			folder_remove(path);
+		if (path && !is_live(store, *name) && !folder_remove(path))
+			notice_emit(store->notifier, NOTICE_WARNING,
+				    "cannot delete all of %s, which no import uses; check its "
+				    "permissions",
+				    path);
 	}
 	array_free(&folders);
 }

@@ -8,8 +8,8 @@
 struct db_store;
 
 /* Creates the catalog's folder if need be, and waits until no other process is changing it. */
-enum pmuinfo_status db_store_open(const char *user_dir, struct db_store **out,
-				  struct pmuinfo_error *err);
+enum pmuinfo_status db_store_open(const char *user_dir, struct notifier *notifier,
+				  struct db_store **out, struct pmuinfo_error *err);
 
 /*
  * The same, but a damaged list is made again, and an import that is replaced keeps its place. Sound
@@ -36,7 +36,10 @@ enum pmuinfo_status db_store_remove(struct db_store *store, const char *name_or_
 
 enum pmuinfo_status db_store_commit(struct db_store *store, struct pmuinfo_error *err);
 
-/* Deletes the files that no import uses, those of changes never committed too. Accepts NULL. */
+/*
+ * Deletes the files that no import uses, those of changes never committed too, and warns of any
+ * that it cannot. Accepts NULL.
+ */
 void db_store_free(struct db_store *store);
 
 #endif

@@ -92,7 +92,7 @@ enum pmuinfo_status cmd_import(const struct args *args, int *exit_status UNUSED,
 	if (!status && command.repair)
 		status = import_repair(db, &messages, err);
 	else if (!status)
-		status = command.remove ? import_remove(db, command.operands, err)
+		status = command.remove ? import_remove(db, command.operands, &messages, err)
 					: import_or_list(&command, db, err);
 	output_release(&command.output);
 	db_free(db);

@@ -29,7 +29,8 @@ static int remove_entry(const char *path, const struct stat *info UNUSED, int ty
 	return 0;
 }
 
-void folder_remove(const char *path)
+bool folder_remove(const char *path)
 {
 	nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	return access(path, F_OK) && errno == ENOENT;
 }

@@ -7,7 +7,7 @@
 /* Creates a folder and those that lead to it, unless they exist. */
 enum pmuinfo_status folder_create(const char *path, struct pmuinfo_error *err);
 
-/* Removes as much as it can of a folder and all within it, following no link. */
-void folder_remove(const char *path);
+/* Removes what it can of a folder and all within it, following no link. False if any is left. */
+bool folder_remove(const char *path);
 
 #endif

@@ -184,7 +184,15 @@ class Damage(CatalogCase):
     def test_what_cannot_be_read_can_be_removed(self):
         self.add("mine", "0x77")
         next(self.hide_each("db/imports/*/events/skylake.csv"))
-        self.pmuinfo("import", "--remove", "mine", unprivileged=True)
+        self.assertEqual(self.pmuinfo("import", "--remove", "mine", unprivileged=True).stderr, "")
+        self.assertEqual(self.code(), "0x3f24")
+
+    def test_files_that_a_removal_leaves_are_named(self):
+        self.add("mine", "0x77")
+        hidden = next(self.hide_each("db/imports/*/events"))
+        said = self.pmuinfo("import", "--remove", "mine", unprivileged=True).stderr
+        hidden.chmod(0o777)
+        self.assertRegex(said, f"cannot delete all of .*/{hidden.parent.name}, which no import uses")
         self.assertEqual(self.code(), "0x3f24")
 
     def test_a_catalog_that_cannot_be_read_is_not_taken_for_an_empty_one(self):

@@ -335,7 +335,7 @@ static void import_one_event(void **state, const char *name, const char *model, 
 	event.origin.source = source;
 	defs->model = model;
 	assert_true(array_append(&defs->defs.events, event));
-	assert_int_equal(db_store_open(db_user_dir(db), &store, &err), PMUINFO_OK);
+	assert_int_equal(db_store_open(db_user_dir(db), NULL, &store, &err), PMUINFO_OK);
 	assert_int_equal(db_store_add(store, &wanted, &set, &added, &err), PMUINFO_OK);
 	assert_int_equal(db_store_commit(store, &err), PMUINFO_OK);
 	db_store_free(store);
