@@ -120,7 +120,7 @@ enum pmuinfo_status table_source_open(struct table_source *source, const char *p
 {
 	enum pmuinfo_status status = PMUINFO_OK;
 
-	*source = (struct table_source){ .path = path };
+	*source = (struct table_source){ .path = path, .notifier = notifier };
 	sigemptyset(&source->deferred);
 	if (unpack_is_archive(path))
 		status = unpack_tables(source, name, notifier, err);
@@ -148,7 +148,7 @@ void table_source_shorten_error(const struct table_source *source, struct pmuinf
 void table_source_release(struct table_source *source)
 {
 	if (source->scratch)
-		folder_remove(source->scratch);
+		folder_remove(source->scratch, source->notifier);
 	signals_resume(&source->deferred);
 	arena_free(&source->arena);
 }

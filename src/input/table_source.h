@@ -14,6 +14,7 @@ struct table_source {
 	const char *scratch; /* the temporary folder of an archive's files, or NULL */
 	const char *prefix;  /* what precedes the archive's name in their paths */
 	sigset_t deferred;   /* until the scratch folder is removed */
+	struct notifier *notifier;
 	struct arena arena;
 };
 

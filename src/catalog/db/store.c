@@ -15,6 +15,8 @@
 #include "host/io/outfile.h"
 
 #define MAX_NAME_BYTES (CPU_MODEL_MAX_NAME_BYTES - DB_HASH_DIGITS - 1)
+/* Added to a folder before it is deleted, so that a repair takes no part of it for an import. */
+#define UNUSED_SUFFIX ".unused"
 
 struct db_store {
 	const char *user_dir;
@@ -377,22 +379,37 @@ static bool is_live(const struct db_store *store, const char *name)
 	return false;
 }
 
+static const char *folder_path(struct db_store *store, const char *name, const char *suffix)
+{
+	return arena_printf(&store->index.arena, "%s/%s%s", store->imports_dir, name, suffix);
+}
+
+static void delete_folder(struct db_store *store, const char *name)
+{
+	const char *path = folder_path(store, name, "");
+	const char *renamed = folder_path(store, name, UNUSED_SUFFIX);
+
+	if (path && renamed)
+		folder_remove(rename(path, renamed) ? path : renamed, store->notifier);
+}
+
 static void delete_unused(struct db_store *store)
 {
-	struct strings folders = { 0 };
+	struct strings names = { 0 };
 
-	db_index_list_folders(&store->index, &folders, NULL);
-	array_for_each(name, &folders) {
-		const char *path =
-			arena_printf(&store->index.arena, "%s/%s", store->imports_dir, *name);
+	db_list_folder(store->user_dir, "imports", &store->index.arena, &names, NULL);
+	array_for_each(name, &names) {
+		const char *path = folder_path(store, *name, "");
 
-		if (path && !is_live(store, *name) && !folder_remove(path))
-			notice_emit(store->notifier, NOTICE_WARNING,
-				    "cannot delete all of %s, which no import uses; check its "
-				    "permissions",
-				    path);
+		if (path && text_ends_with(*name, UNUSED_SUFFIX))
+			folder_remove(path, store->notifier);
 	}
-	array_free(&folders);
+	names.count = 0;
+	db_index_list_folders(&store->index, &names, NULL);
+	array_for_each(name, &names)
+		if (!is_live(store, *name))
+			delete_folder(store, *name);
+	array_free(&names);
 }
 
 void db_store_free(struct db_store *store)

@@ -22,15 +22,20 @@ enum pmuinfo_status folder_create(const char *path, struct pmuinfo_error *err)
 	return PMUINFO_OK;
 }
 
-static int remove_entry(const char *path, const struct stat *info UNUSED, int type UNUSED,
+static int remove_entry(const char *path, const struct stat *info UNUSED, int type,
 			struct FTW *place UNUSED)
 {
-	remove(path);
-	return 0;
+	if (!remove(path) || errno == ENOENT)
+		return 0;
+	/* "Not empty" would hide that it could not be read. */
+	if (type == FTW_DNR)
+		errno = EACCES;
+	return -1;
 }
 
-bool folder_remove(const char *path)
+void folder_remove(const char *path, struct notifier *notifier)
 {
-	nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-	return access(path, F_OK) && errno == ENOENT;
+	if (nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
+		notice_emit(notifier, NOTICE_WARNING,
+			    "cannot delete %s, which is no longer used: %s", path, strerror(errno));
 }

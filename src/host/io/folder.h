@@ -3,11 +3,12 @@
 #define PMUINFO_HOST_IO_FOLDER_H
 
 #include "base/error.h"
+#include "base/notice.h"
 
 /* Creates a folder and those that lead to it, unless they exist. */
 enum pmuinfo_status folder_create(const char *path, struct pmuinfo_error *err);
 
-/* Removes what it can of a folder and all within it, following no link. False if any is left. */
-bool folder_remove(const char *path);
+/* Removes a folder and all within it, following no link. Warns if it cannot. */
+void folder_remove(const char *path, struct notifier *notifier);
 
 #endif

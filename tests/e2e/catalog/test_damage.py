@@ -187,13 +187,17 @@ class Damage(CatalogCase):
         self.assertEqual(self.pmuinfo("import", "--remove", "mine", unprivileged=True).stderr, "")
         self.assertEqual(self.code(), "0x3f24")
 
-    def test_files_that_a_removal_leaves_are_named(self):
-        self.add("mine", "0x77")
-        hidden = next(self.hide_each("db/imports/*/events"))
-        said = self.pmuinfo("import", "--remove", "mine", unprivileged=True).stderr
-        hidden.chmod(0o777)
-        self.assertRegex(said, f"cannot delete all of .*/{hidden.parent.name}, which no import uses")
-        self.assertEqual(self.code(), "0x3f24")
+    def test_what_a_removal_cannot_delete_is_named_and_never_comes_back(self):
+        for mode in 0, 0o555:
+            self.add("mine", "0x77")
+            next(self.hide_each("db/imports/*/events")).chmod(mode)
+            self.assertRegex(self.pmuinfo("import", "--remove", "mine", unprivileged=True).stderr,
+                             "cannot delete .*/imports/mine-.*: Permission denied")
+            self.file("db/imports/*/events").chmod(0o777)
+            (self.dir / "db/imports.csv").write_text("damaged")
+            self.pmuinfo("import", "--repair")
+            self.assertEqual(self.code(), "0x3f24")
+            self.assertEqual(list(self.dir.glob("db/imports/*")), [])
 
     def test_a_catalog_that_cannot_be_read_is_not_taken_for_an_empty_one(self):
         self.add("mine", "0x77")
