@@ -226,11 +226,12 @@ class Page(ExportTest):
         tab = self.open("--model", "zen5", "l2-misses")
         tab.evaluate("navigator.clipboard.writeText = async () => {}; 0")
         tab.click("tr.event")
+        tab.evaluate("""window.labels = new Promise(done => {
+            const button = document.querySelector("tr.details button"), seen = [];
+            new MutationObserver(() => seen.push(button.textContent) === 2 && done(seen))
+                .observe(button, {childList: true}) }); 0""")
         tab.click("tr.details button")
-        self.assertEqual(tab.evaluate("""new Promise(done => {
-            const button = document.querySelector("tr.details button"), before = button.textContent;
-            new MutationObserver(() => done([before, button.textContent]))
-                .observe(button, {childList: true}) })"""), ["Copied", "Copy"])
+        self.assertEqual(tab.evaluate("labels"), ["Copied", "Copy"])
 
     def test_the_menu_of_models_has_only_cpus(self):
         self.need_x86_libpfm()
