@@ -43,13 +43,16 @@ const chart = {
   // An element of that height, which draw(width) fills with SVG nodes whenever its width changes.
   canvas(height, label, draw) {
     const node = page.element("div", { class: "chart", style: `height: ${height}px` });
+    const focusable = () => [...node.querySelectorAll("[tabindex]")];
     let drawn = 0;
     new ResizeObserver(() => {
       const width = node.clientWidth;
       if (!width || width === drawn) return;
+      const focused = focusable().indexOf(document.activeElement);
       drawn = width;
       node.replaceChildren(page.svg("svg", { width, height, role: "group", "aria-label": label },
         draw(width)));
+      focusable()[focused]?.focus({ preventScroll: true });
     }).observe(node);
     return node;
   },

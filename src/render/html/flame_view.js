@@ -286,8 +286,9 @@ class FlamePage {
         ]));
     const { offsetWidth: width, offsetHeight: height } = this.tooltip;
     const { clientWidth, clientHeight } = document.documentElement;
-    this.tooltip.style.left = `${Math.max(8, Math.min(x + 14, clientWidth - width - 8))}px`;
-    this.tooltip.style.top = `${y + 20 + height > clientHeight ? Math.max(0, y - height - 12) : y + 20}px`;
+    const top = y + 20 + height > clientHeight ? Math.max(0, y - height - 12) : y + 20;
+    this.tooltip.style.left = `${scrollX + Math.max(8, Math.min(x + 14, clientWidth - width - 8))}px`;
+    this.tooltip.style.top = `${scrollY + top}px`;
   }
 
   // Each has a key, a title, what it sorts by, and its cells.

@@ -125,6 +125,14 @@ class Page(support.TestCase):
         tab.press("Escape")
         self.assertEqual(self.shown(tab), "")
 
+    def test_a_chart_keeps_the_focus_when_it_is_drawn_again(self):
+        tab = self.open(self.two_cpus())
+        tab.tab_to("#time .surface")
+        tab.resize(500, 800)
+        self.wait_until(lambda: tab.box("#time .surface")["width"] < 500, "the new width")
+        tab.press("End")
+        self.assertIn("80,000 per second", self.shown(tab))
+
     def test_a_finger_reaches_every_value(self):
         tab = self.open(self.two_cpus())
         tab.use_phone()

@@ -27,7 +27,7 @@ class FlameGraph(support.TestCase):
 
     def tooltip(self, tab, share, depth):
         tab.hover_at(*self.place(tab, share, depth))
-        return " ".join(tab.text("#tooltip").split())
+        return " ".join(tab.text("#tooltip:not([hidden])").split())
 
     def table(self, tab):
         return [" ".join(text.split()) for text in tab.texts("#top tbody tr")]
@@ -169,6 +169,16 @@ class FlameGraph(support.TestCase):
         tab.press("ArrowRight")
         tab.hover_at(1, 1)
         self.assertRegex(tab.text("#tooltip:not([hidden])"), "^parse")
+
+    def test_the_tooltip_scrolls_with_its_graph(self):
+        tab = self.open([(["main", f"f{i}"], [100 - i, 0]) for i in range(60)])
+        below_graph = ("['#tooltip:not([hidden])', '#graph'].map(selector => document"
+                       ".querySelector(selector).getBoundingClientRect().y).reduce((a, b) => a - b)")
+        tab.evaluate("document.querySelector('#graph').focus(); scrollTo(0, 30)")
+        tab.press("ArrowDown")
+        self.assertNear(tab.evaluate(below_graph), 1.5 * ROW + 20, 1)
+        self.assertEqual(tab.evaluate("scrollTo(0, 500); scrollY"), 500)
+        self.assertNear(tab.evaluate(below_graph), 1.5 * ROW + 20, 1)
 
     def test_lines_are_shown_and_their_text_only_if_asked_for(self):
         evil = "</script><img src=x onerror='window.owned=1'>"
