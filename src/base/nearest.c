@@ -59,6 +59,14 @@ static unsigned int distance_to(const char *wanted, const char *name)
 	return distance;
 }
 
+bool nearest_is_typo(const char *typed, const char *name)
+{
+	size_t length = strlen(typed), name_length = strlen(name);
+
+	return MAX(length, name_length) < NEAREST_NAME_SIZE &&
+	       edit_distance(typed, length, name, name_length, name_length < 8 ? 1 : 2) != TOO_FAR;
+}
+
 void nearest_offer(struct nearest *nearest, const char *name)
 {
 	unsigned int distance = distance_to(nearest->wanted, name);

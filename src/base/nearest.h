@@ -23,4 +23,7 @@ void nearest_offer(struct nearest *nearest, const char *name);
 /* Sets the hint to "did you mean 'a' or 'b'?". False, with err untouched, if none came close. */
 bool nearest_hint(const struct nearest *nearest, struct pmuinfo_error *err);
 
+/* Whether a name has one slip in it, or two if it is long. Letters are compared as above. */
+bool nearest_is_typo(const char *typed, const char *name);
+
 #endif

@@ -323,14 +323,17 @@ class Catalog(ImportCase):
             event("bad", "zz"), {"EventCode": "1"}, {"EventName": "bare"}, 7, event("a", "0x25"),
             {"ArchStdEvent": "X"}, event("b/c"), event("wide", UMask="0x100"),
             event("msr", MSRIndex="0x123"), event("long", BriefDescription="x" * 70000),
-            {"MetricName": "m"}, event("nil", ScaleUnit="0MB"), event("good")))
+            {"MetricName": "m"}, event("nil", ScaleUnit="0MB"),
+            {"EventName": "typo", "EvntCode": "0x24", "UMask": "0x3f"}, event("slip", Counter_Msk="1"),
+            event("good", EventNote="beside EventCode", Offcore="0")))
         self.run_import("--strict", "amdzen5", status=2)
         self.run_import("--dry-run", "amdzen5")
         self.assertEqual(self.catalog(), self.before)
         lines = self.run_import("amdzen5").stderr.splitlines()
         causes = ["'zz' is not a number", "neither EventName", "no EventCode", "not an object",
                   "a.json:2 defines it differently", "no common file", "an event's name",
-                  "does not fit", "MSR 0x123", "64 KiB", "no MetricExpr", "every value 0"]
+                  "does not fit", "MSR 0x123", "64 KiB", "no MetricExpr", "every value 0",
+                  "did you mean EventCode?", "did you mean CounterMask?"]
         self.assertEqual(len(lines), len(causes))
         for number, cause in enumerate(causes, 2):
             self.assertTrue(any(f"b.json:{number}: " in line and cause in line for line in lines),
