@@ -253,11 +253,13 @@ enum pmuinfo_status export_events(const struct lookup *lookup, const struct expo
 		status = write_table(&job, &query, err);
 	else if (!status && job.rows.count)
 		status = write_rows(&job, err);
-	if (!status && !job.n_written)
+	if (!status && !job.n_written) {
 		notice_emit(notifier, NOTICE_INFO, "%s",
 			    job.rows.count && options->kind == EXPORT_CONFLICTS
 				    ? "no sources disagree"
 				    : "nothing matches");
+		lookup_advise_model(lookup);
+	}
 	*n_written = job.n_written;
 	buffer_free(&job.title);
 	buffer_free(&job.sources);

@@ -233,6 +233,7 @@ static void explain_no_match(const struct lookup *lookup, bool of_events)
 		return;
 	}
 	notice_emit(notifier, NOTICE_INFO, "nothing matches");
+	lookup_advise_model(lookup);
 	if (!of_events)
 		return;
 	if (text_after(first, "metric")) {

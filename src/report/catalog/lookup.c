@@ -43,3 +43,17 @@ enum pmuinfo_status lookup_visit(const struct lookup *lookup, const char *word, 
 	return lookup->options->all_models ? visit_models(lookup, word, visit, context, err)
 					   : visit(lookup->catalog, word, context, err);
 }
+
+void lookup_advise_model(const struct lookup *lookup)
+{
+	const struct cpu_model *model;
+	struct db *db;
+
+	if (lookup->options->model || lookup->options->all_models ||
+	    catalog_db(lookup->catalog, &db, &model, NULL))
+		return;
+	array_for_each(word, lookup->words)
+		if (!db_find_model(db, *word, &model, NULL) && model)
+			notice_emit(lookup->document->notifier, NOTICE_INFO,
+				    "for the events of that CPU, write --model %s", *word);
+}

@@ -24,6 +24,9 @@ static inline bool lookup_is_for_people(const struct lookup *lookup)
 	return lookup->document->style == STYLE_TEXT && !lookup->document->columns;
 }
 
+/* For when nothing matches: advises --model if a word is the name of one. */
+void lookup_advise_model(const struct lookup *lookup);
+
 enum list_subject {
 	LIST_EVENTS,
 	LIST_PMUS,

@@ -106,6 +106,11 @@ class List(Case):
         self.assertIn("pmuinfo decode", self.pmuinfo("list", "0x3f24ff", status=1).stderr)
         self.assertIn("nothing matches", self.pmuinfo("list", "zzzzzz", status=1).stderr)
 
+    def test_a_model_given_as_a_word_gets_advice(self):
+        for command in "list", "export":
+            self.assertIn("write --model neoverse-n2", self.pmuinfo(command, "zzzzzz", "neoverse-n2", status=1).stderr)
+            self.assertNotIn("write --model", self.pmuinfo(command, "zzzzzz", status=1).stderr)
+
     def test_no_heading_stands_over_nothing(self):
         cloud = "--sysroot", MACHINES / "cloud"
         own = self.rows("encode", "r1", *cloud)[0]["model"]
