@@ -242,8 +242,19 @@ static enum pmuinfo_status parse_part(const char *text, struct arena *arena, str
 			return set_cache(text, level, shape, cache, err);
 	}
 	error_fill(err, PMUINFO_ERR_INVALID, 0, "'%s' does not describe a cache", text);
-	error_hint(err, "give 'standard'; l1i, l1d, l2 or llc=SIZE[:WAYS[:LINE]]; "
-			"l1-dtlb, dtlb or itlb=ENTRIES[:WAYS[:PAGE]]; l2=off; or prefetch=on|off");
+	error_hint(err,
+		   "a name such as zen4 comes first; then l1i, l1d, l2 or llc=SIZE[:WAYS[:LINE]]; "
+		   "l1-dtlb, dtlb or itlb=ENTRIES[:WAYS[:PAGE]]; l2=off; or prefetch=on|off");
+	return PMUINFO_ERR_INVALID;
+}
+
+/* Both levels translate the same addresses. */
+static enum pmuinfo_status check_pages(const struct caches *caches, struct pmuinfo_error *err)
+{
+	if (caches->level[CACHE_L1_DTLB].line_bytes == caches->level[CACHE_DTLB].line_bytes)
+		return PMUINFO_OK;
+	error_fill(err, PMUINFO_ERR_INVALID, 0, "cannot simulate data TLBs whose pages differ");
+	error_hint(err, "give both the same, as in l1-dtlb=32:4:2M,dtlb=1536:12:2M");
 	return PMUINFO_ERR_INVALID;
 }
 
@@ -261,5 +272,5 @@ enum pmuinfo_status caches_parse(const char *text, struct caches *caches, struct
 		status = parse_part(parts.items[i], &arena, caches, err);
 	array_free(&parts);
 	arena_free(&arena);
-	return status;
+	return status ?: check_pages(caches, err);
 }

@@ -73,11 +73,13 @@ static void a_description_changes_the_standard(UNUSED void **state)
 	assert_int_equal(caches_parse("standard", &caches, NULL), PMUINFO_OK);
 	assert_described(caches, "l1i=32K:8:64,l1d=32K:8:64,l2=off,llc=8M:16:64," STANDARD_TLBS
 				 ",prefetch=off");
-	assert_int_equal(caches_parse("LLC=1MiB, l1d=512:2:128,l2=320K,dtlb=3000:6:2M,prefetch=on",
-				      &caches, NULL),
-			 PMUINFO_OK);
+	assert_int_equal(
+		caches_parse("LLC=1MiB, "
+			     "l1d=512:2:128,l2=320K,l1-dtlb=64:4:2M,dtlb=3000:6:2M,prefetch=on",
+			     &caches, NULL),
+		PMUINFO_OK);
 	assert_described(caches, "l1i=32K:8:64,l1d=512:2:128,l2=320K:8:64,llc=1M:16:64,l1-dtlb=64:"
-				 "4:4K,dtlb=3000:6:2M,itlb=512:8:4K,prefetch=on");
+				 "4:2M,dtlb=3000:6:2M,itlb=512:8:4K,prefetch=on");
 }
 
 static void a_bad_description_says_why(UNUSED void **state)
@@ -95,6 +97,9 @@ static void a_bad_description_says_why(UNUSED void **state)
 		{ "l1d=64:2", "an entry for each way", "" },
 		{ "l1d=2M", "at most 16384", "" },
 		{ "dtlb=64:4:64", "a page must", "" },
+		{ "dtlb=1536:12:2M", "pages differ", "l1-dtlb=" },
+		{ "l1-dtlb=64:4:2M", "pages differ", "l1-dtlb=" },
+		{ "llc=4M,zen4", "does not describe", "comes first" },
 		{ "l1d=32K:12", "12 ways", "l1d=32256:12:64" },
 	};
 
