@@ -13,7 +13,7 @@ struct rule {
 	const char *formula;
 	double scale;
 	const char *unit;
-	const char *caption; /* in perf's words, which scripts look for in the output of -x */
+	const char *caption; /* -x gives it too, where scripts look for perf's words */
 	const char *numerator;
 	const char *denominator;
 };

@@ -239,6 +239,10 @@ static void put_metric(struct perf_sink *out, const struct count *metric)
 	if (metric && !metric->beside)
 		put_label(out, "metric-unit", "%s%s%s", unit, *unit ? "  " : "",
 			  label_of(out, metric));
+	else if (known && text_after(unit, "% ") && text_ends_with(unit, " loads"))
+		/* Scripts look for perf's word, though it too divides by loads alone. */
+		put_label(out, "metric-unit", "%.*saccesses",
+			  (int)(strlen(unit) - strlen("% loads")), unit + strlen("% "));
 	else
 		put_text(out, "metric-unit", !known ? NULL : text_after(unit, "% ") ?: unit);
 }
