@@ -28,6 +28,11 @@ bool cause_is_ending(const struct cause *cause)
 	return kinds[cause->kind].flags & CAUSE_IS_ENDING;
 }
 
+bool cause_is_gap(const struct cause *cause)
+{
+	return kinds[cause->kind].flags & CAUSE_IS_GAP;
+}
+
 const char *cause_text(struct cause cause)
 {
 	return cause.detail ?: kinds[cause.kind].sentence;

@@ -11,6 +11,8 @@ enum cause_flag {
 	CAUSE_HAS_VARIANTS = 1 << 1,
 	/* It says how the command ended. Its details follow its sentence, and do not replace it. */
 	CAUSE_IS_ENDING = 1 << 2,
+	/* A partial value that has it may miss any amount, and so any change. */
+	CAUSE_IS_GAP = 1 << 3,
 };
 
 enum cause_kind {
@@ -32,6 +34,7 @@ struct cause {
 enum cause_kind cause_kind_of_word(const char *word);
 
 bool cause_is_ending(const struct cause *cause);
+bool cause_is_gap(const struct cause *cause);
 
 /* Its details, or else the table's sentence, or NULL. But for an ending, that is its sentence. */
 const char *cause_text(struct cause cause);

@@ -62,7 +62,7 @@ static enum pmuinfo_status take_exit(struct remote_count *count, struct wire *wi
 static enum pmuinfo_status take_notice(struct remote_count *count, struct wire *wire,
 				       struct pmuinfo_error *err)
 {
-	enum runs_notice_kind kind = (enum runs_notice_kind)wire_get(wire, RUNS_NOTICE_ORPHANS);
+	enum runs_notice_kind kind = (enum runs_notice_kind)wire_get(wire, RUNS_NOTICE_IN_ROWS);
 	const char *text = NULL;
 
 	wire_name(wire, &text);

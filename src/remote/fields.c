@@ -206,6 +206,7 @@ void fields_progress(struct wire *wire, struct run_progress *progress)
 
 	/* The agent makes the notices that tell of these. */
 	NOT_SENT(progress->signal_sent);
+	NOT_SENT(progress->signal_passed);
 	NOT_SENT(progress->n_orphans);
 }
 

@@ -72,15 +72,10 @@ static const char *how_cut_short(const struct run_series *series)
 	return cut ? cause_text(*cut) : NULL;
 }
 
-/* With these causes, a value may miss any amount, and so the very change that is looked for. */
 static bool has_unknown_gap(const struct run_series *series)
 {
-	static const enum cause_kind kinds[] = { CAUSE_HIDDEN_TASKS, CAUSE_KERNEL_ONLY,
-						 CAUSE_CPU_OFFLINE,  CAUSE_CPU_ONLINE,
-						 CAUSE_READ_FAILED,  CAUSE_CODE_NOT_SIMULATED };
-
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (causes_has(series->causes, kinds[i]))
+	array_for_each(cause, &series->causes)
+		if (cause_is_gap(cause))
 			return series->status == COUNT_PARTIAL;
 	return false;
 }
@@ -123,9 +118,12 @@ static struct run_summary with_known_spread(const struct run_series *series)
 	return exact ? summary_of_mean(2, series->summary.mean, 0) : series->summary;
 }
 
-static void compare_series(const struct run_series *base, struct run_series *other,
+static void compare_series(const struct measure *measure, struct run_series *other,
 			   struct arena *arena)
 {
+	const struct run_series *base = measure->series.items;
+	bool is_never_negative =
+		measure->kind == COUNT_EVENT || (base->summary.min >= 0 && other->summary.min >= 0);
 	struct run_summary a = with_known_spread(base), b = with_known_spread(other);
 
 	other->difference = other->change = (struct estimate){ NAN, NAN, NAN };
@@ -136,8 +134,7 @@ static void compare_series(const struct run_series *base, struct run_series *oth
 	other->mismatch = find_mismatch(base, other, arena);
 	other->difference = statistics_difference(&a, &b);
 	other->change = statistics_change(&a, &b);
-	/* What is never negative cannot fall by more than all of it. */
-	if (a.min >= 0 && b.min >= 0 && other->change.low < -100)
+	if (is_never_negative && other->change.low < -100)
 		other->change.low = -100;
 	if (isnan(other->difference.low))
 		other->verdict = VERDICT_UNTESTED;
@@ -306,7 +303,7 @@ enum pmuinfo_status comparison_test_significance(struct comparison *comparison,
 			if (!summarise(series, &comparison->arena))
 				return error_no_memory(err);
 			candidate->n_runs = MAX(candidate->n_runs, series->summary.n);
-			compare_series(measure->series.items, series, &comparison->arena);
+			compare_series(measure, series, &comparison->arena);
 			if (!i || !measure->series.items->has_rows || !series->has_rows)
 				continue;
 			note_unlike_machines(comparison, measure, i);

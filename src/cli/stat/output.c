@@ -253,9 +253,9 @@ enum pmuinfo_status stat_output_notify(struct stat_output *out, enum runs_notice
 	const struct output *output = &out->output;
 	const struct record record = { RECORD_NOTICE, .notice = text };
 
-	if (kind == RUNS_NOTICE_ORPHANS && output->path)
+	if (kind == RUNS_NOTICE_IN_ROWS && output->path)
 		*needs_note = true;
-	if (kind == RUNS_NOTICE_ORPHANS || (kind == RUNS_NOTICE_DETAIL && is_bare(out)) ||
+	if (kind == RUNS_NOTICE_IN_ROWS || (kind == RUNS_NOTICE_DETAIL && is_bare(out)) ||
 	    (kind == RUNS_NOTICE_ADVICE && (output->path || output->format != FORMAT_TEXT)))
 		return PMUINFO_OK;
 	/* Our own exit status says the same, so no line is added to standard error. */

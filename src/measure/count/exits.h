@@ -9,7 +9,7 @@
 struct run_exit {
 	int status; /* 0 unless it failed */
 	int signal;
-	const char *cut; /* the details, if pmuinfo ended the command that was being counted */
+	const char *cut; /* the details, if the command that was being counted was told to end */
 };
 
 /* All zeros is no runs. */

@@ -75,6 +75,23 @@ static const char *describe_signal(struct runs *runs, const char *start,
 			    number_duration((double)runs->count->choice.timing.duration_ns).text);
 }
 
+/* NULL if the command ended by itself, or if its failure says as much. */
+static const char *describe_cut(struct runs *runs)
+{
+	const struct session_run *run = &runs->session->run;
+	int passed = run->ended.signal_passed;
+
+	/* With another target, the command only sets how long to count. */
+	if (runs->count->choice.target.kind != TARGET_COMMAND)
+		return NULL;
+	if (run->ended.signal_sent)
+		return describe_signal(runs, "it", &run->ended);
+	if (!passed || passed == run->failure.signal)
+		return NULL;
+	return arena_printf(&runs->options.exits->arena, "it was interrupted by signal %d (%s)",
+			    passed, strsignal(passed));
+}
+
 static enum pmuinfo_status run_hook(struct session *session, const char *option, const char *line,
 				    struct pmuinfo_error *err)
 {
@@ -120,12 +137,8 @@ static enum pmuinfo_status send_run(struct runs *runs, struct pmuinfo_error *err
 	struct session *session = runs->session;
 	struct exits *exits = runs->options.exits;
 	enum pmuinfo_status status;
-	const char *cut = NULL;
 
-	/* With another target, the command only sets how long to count. */
-	if (session->run.ended.signal_sent && runs->count->choice.target.kind == TARGET_COMMAND)
-		cut = describe_signal(runs, "it", &session->run.ended);
-	if (!exits_add(exits, &session->run.failure, cut) || exits->arena.failed)
+	if (!exits_add(exits, &session->run.failure, describe_cut(runs)) || exits->arena.failed)
 		return error_no_memory(err);
 	if (session->engine)
 		runs->options.origin->duration_ns += session->run.times.elapsed_ns;
@@ -233,9 +246,7 @@ static void send_notices(struct runs *runs)
 		       intern_text(&session->regions.notices, i));
 	tell_cost_of_calls(runs, &session->regions.functions);
 	if (session->input.was_consumed)
-		notify(runs, RUNS_NOTICE_CAVEAT,
-		       "the command read from a pipe, so its runs did not get the same input; "
-		       "redirect standard input from a file");
+		notify_cause(runs, RUNS_NOTICE_IN_ROWS, (struct cause){ CAUSE_INPUT_CONSUMED });
 	if (session->changed_core_types)
 		notify(runs, RUNS_NOTICE_CAVEAT,
 		       "the passes ran on different core types, so their counts do not belong "
@@ -263,7 +274,7 @@ static void send_notices(struct runs *runs)
 	if (!session->run.times.elapsed_ns)
 		notify(runs, RUNS_NOTICE_CAVEAT, "the measurement ended before counting had begun");
 	if (n_orphans)
-		notify(runs, RUNS_NOTICE_ORPHANS,
+		notify(runs, RUNS_NOTICE_IN_ROWS,
 		       "the command left %zu process%s running; --wait-children waits for them",
 		       n_orphans, n_orphans == 1 ? "" : "es");
 }

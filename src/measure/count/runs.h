@@ -10,7 +10,7 @@ enum runs_notice_kind {
 	RUNS_NOTICE_DETAIL,	 /* it explains the rows */
 	RUNS_NOTICE_EXIT_STATUS, /* the only run's command exited with a status other than 0 */
 	RUNS_NOTICE_ADVICE,	 /* how to get better values */
-	RUNS_NOTICE_ORPHANS,	 /* the command left processes running, as the rows also say */
+	RUNS_NOTICE_IN_ROWS,	 /* a caveat that the rows' causes also give */
 };
 
 /* All of it is borrowed. */

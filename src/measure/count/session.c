@@ -32,16 +32,14 @@ static enum pmuinfo_status send_rows(struct session *session, const struct count
 }
 
 /* What all rows of a span of time share, including any cause that affects them all. */
-static struct count common_for(const struct session *session, bool left_orphans, bool joined_late)
+static struct count common_for(struct session *session, bool left_orphans, bool joined_late)
 {
 	struct count common = session->common;
 
-	if (left_orphans) {
+	if (left_orphans || joined_late) {
 		common.status = COUNT_PARTIAL;
-		common.causes = causes_only(CAUSE_LEFT_RUNNING);
-	} else if (joined_late) {
-		common.status = COUNT_PARTIAL;
-		common.causes = causes_only(CAUSE_LATE_PROCESS);
+		causes_add(&common.causes, left_orphans ? CAUSE_LEFT_RUNNING : CAUSE_LATE_PROCESS,
+			   NULL, &session->arena);
 	} else if (!run_progress(session->measurement.run).enabled_ns &&
 		   !session->run.times.elapsed_ns) {
 		common.status = COUNT_NOT_SCHEDULED;
@@ -53,7 +51,7 @@ static struct count common_for(const struct session *session, bool left_orphans,
 	return common;
 }
 
-static struct count common_for_totals(const struct session *session)
+static struct count common_for_totals(struct session *session)
 {
 	return common_for(session, session->run.n_orphans > 0,
 			  session->run.attached_late || session->measurement.late_attach_ns);
@@ -220,6 +218,10 @@ static void rewind_input(struct session *session)
 		shared_input_rewind(&session->input, fds && fds[STDIN_FILENO] >= 0
 							     ? fds[STDIN_FILENO]
 							     : STDIN_FILENO);
+	if (session->input.was_consumed) {
+		session->common.status = COUNT_PARTIAL;
+		session->common.causes = causes_only(CAUSE_INPUT_CONSUMED);
+	}
 }
 
 static enum pmuinfo_status prepare_counters(struct session *session, struct child_options *launch,
@@ -331,7 +333,7 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 	}
 	if (outcome && !progress.signal_sent && !session->run.failure.exit_status)
 		session->run.failure = *outcome;
-	if (progress.signal_sent)
+	if (progress.signal_sent || progress.signal_passed)
 		session->run.ended = progress;
 	session->run.ran_uncounted |= session->measurement.ran_unmeasured;
 	session->run.attached_late |= session->measurement.late_attach_ns > 0;

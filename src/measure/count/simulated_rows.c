@@ -116,11 +116,15 @@ static enum pmuinfo_status send_part(struct sender *sender, const struct count *
 
 		*row = *part;
 		row->event = sender->requests->items[i].name;
-		row->status = column->status;
+		row->status = count_status_worst(column->status, part->status);
 		row->causes = column->causes;
+		if (column->event.costs)
+			causes_merge(&row->causes, part->causes, &sender->arena);
 		row->has_reading = column->event.costs;
 		row->whole = row->raw = simulated_event_value(&column->event, costs);
 	}
+	if (sender->arena.failed)
+		return error_no_memory(err);
 	for (size_t i = 0; !status && i < sender->requests->count; i++)
 		status = record_put_count(sender->sink, &sender->rows[i], err)
 				 ?: send_ratio(sender, i, err);

@@ -147,12 +147,24 @@ class Pairs(Saved):
         self.compare(runs(99), runs(99) + crash, *gate, "--ignore-failure")
 
     def test_values_that_both_miss_an_unknown_amount_pass_no_gate(self):
-        for cause in "hidden-tasks", "kernel-only", "cpu-offline", "cpu-online", "read-failed", "code-not-simulated":
+        for cause in ("hidden-tasks kernel-only cpu-offline cpu-online read-failed code-not-simulated "
+                      "left-running late-process late-threads not-inherited too-short never-scheduled "
+                      "no-free-counter clock-failed unsupported denied no-resources ended-in-region "
+                      "region-not-ended ranks-missing uneven-core-types function-inlined "
+                      "connection-lost input-consumed").split():
             rows = result("./a", 1000, status="partial", causes=cause)
             self.assertIn("undecided: between A and B, both values miss an unknown part",
                           self.compare(rows, rows, *GATE, status=2).stdout)
-        rows = result("./a", 1000, status="partial", causes="no-kernel-mode")
-        self.compare(rows, rows, *GATE)
+        for cause in "no-kernel-mode", "kernel-not-simulated":
+            rows = result("./a", 1000, status="partial", causes=cause)
+            self.compare(rows, rows, *GATE)
+
+    def test_a_count_never_falls_by_more_than_all_of_it(self):
+        old = [event("x", 1000, status="simulated")]
+        new = [event("x", value, status="simulated", run=run) for run, value in enumerate([1, 1, 900], 1)]
+        for rows in new, [event("x", 300, status="simulated", runs=3, stddev=519)]:
+            changes = Counts(self.compare(old, rows, "--format=csv").csv()).where(run="", position=2)
+            self.assertEqual([float(row["change_low_percent"]) for row in changes], [-100])
 
     def test_facts_may_be_in_any_order_up_to_their_limit(self):
         for count, status in (64, 0), (65, 2):

@@ -64,6 +64,16 @@ class Values(SimulationTest):
         self.assertLess(counts.value("LLC-load-misses"), 5000)
         self.assertIn("llc=1M:16:64", counts.row("LLC-store-misses")["note"])
 
+    def test_a_share_of_loads_is_called_so_but_in_perfs_format(self):
+        stat = "stat", "--simulate", "-e", "L1-dcache-loads,L1-dcache-load-misses"
+        self.assertRegex(self.pmuinfo(*stat, STATIC_WORK).stderr, "% +of all L1-dcache loads")
+        self.assertIn(",of all L1-dcache accesses\n", self.pmuinfo(*stat, "-x,", STATIC_WORK).stderr)
+
+    def test_runs_after_one_that_read_a_pipe_are_partial(self):
+        counts = self.simulate("instructions", "cat", flags=["-r", 2], input="x")
+        self.assertEqual([(row["status"], "input-consumed" in row["causes"]) for row in counts.where(event="instructions")],
+                         [("partial", True), ("simulated", False), ("partial", True)])
+
     def test_topdown_is_refused_by_name(self):
         result = self.command(support.BUILD / "tests/fake/pmuinfo-fake", "stat", "--simulate", "--topdown",
                               "true", env={"FAKE_MACHINE": "zen5"}, status=125)

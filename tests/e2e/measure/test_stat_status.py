@@ -134,6 +134,12 @@ class Status(Case):
             said = self.pmuinfo(*STAT, "-r", n_runs, "--", command, input=text).stderr
             self.assertEqual("read from a pipe" in said, told, said)
 
+    def test_saved_runs_say_that_a_pipe_had_been_read(self):
+        said = self.pmuinfo(*STAT, "-r", 2, "-o", "out.csv", "--", "cat", input="x").stderr
+        self.assertEqual(said.count("read from a pipe"), 1, said)
+        self.assertEqual([(row["run"], row["status"], row["causes"]) for row in support.parse_csv(self.read("out.csv"))],
+                         [("", "partial", "input-consumed"), ("1", "counted", ""), ("2", "partial", "input-consumed")])
+
     def test_bad_input_is_one_line_and_the_command_never_runs(self):
         for args, words in [
             (["-p", 4194305], "4194305"), (["-p", "12x"], "12x"), (["-p", 0], "no task 0"),
@@ -223,6 +229,20 @@ class Signals(Case):
                               "trap 'exit 5' TERM; echo up; while :; do sleep 0.01; done")
         process.terminate()
         self.finish(process, 5)
+
+    def test_a_command_that_ends_cleanly_at_a_signal_was_still_cut_short(self):
+        script = "trap 'exit 0' TERM INT; echo up; while :; do sleep 0.01; done"
+        self.pmuinfo(*STAT, "-o", "whole.csv", "--", "sh", "-c", ":")
+        process = self.launch("-o", "cut.csv", "--", "sh", "-c", script)
+        process.terminate()
+        self.finish(process)
+        self.assertEqual([row["note"] for row in support.parse_csv(self.read("cut.csv"))],
+                         ["the command was cut short: it was interrupted by signal 15 (Terminated)"])
+        self.assertIn("undecided: between A and B, a command was cut short",
+                      self.pmuinfo("compare", "--results", "whole.csv", "cut.csv", "--fail-if",
+                                   "page-faults:u>2%", status=2).stdout)
+        self.assertIn("cut short: it was interrupted by signal 2",
+                      self.finish(self.interrupt_at_keyboard("sh", "-c", script)).stderr)
 
     def test_control_c_reaches_the_command_once(self):
         script = ("import signal\nsignal.pthread_sigmask(signal.SIG_BLOCK, {2})\n"
