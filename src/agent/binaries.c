@@ -73,7 +73,7 @@ static int open_if_mapped(const char *path, const struct mapping *mapping)
 		return -errno;
 	id = read_build_id(fd);
 	if (mapping->build_id.size && id.size ? build_id_equal(&id, &mapping->build_id)
-					      : !mapping->inode || mapping->inode == info.st_ino)
+					      : mapping_may_be_of(mapping, &info))
 		return fd;
 	close(fd);
 	return -ESTALE;

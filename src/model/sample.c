@@ -49,3 +49,17 @@ struct build_id_text build_id_hex(const struct build_id *id)
 	}
 	return hex;
 }
+
+bool mapping_may_be_of(const struct mapping *mapping, const struct stat *file)
+{
+	/* For a file server whose clock is ahead. A build that reuses the inode takes longer. */
+	const uint64_t slack_ns = 10 * NS_PER_MS;
+	/* Writing moves both times, where chmod or a date in the future moves only one. */
+	uint64_t written_ns = MIN(timespec_ns(file->st_mtim), timespec_ns(file->st_ctim));
+
+	/* Devices are not compared: overlayfs and btrfs give stat(2) other numbers than perf. */
+	if (mapping->inode && mapping->inode != file->st_ino)
+		return false;
+	return !mapping->latest_unix_ns ||
+	       written_ns <= add_saturating(mapping->latest_unix_ns, slack_ns);
+}

@@ -3,6 +3,7 @@
 #define PMUINFO_MODEL_SAMPLE_H
 
 #include <linux/perf_event.h>
+#include <sys/stat.h>
 
 #include "base/cursor.h"
 #include "base/util.h"
@@ -57,6 +58,9 @@ struct mapping {
 	uint64_t latest_unix_ns; /* it was mapped by then, so a newer file is another; or 0 */
 	bool is_data;		 /* not executable */
 };
+
+/* Judged by inode and time, for where there is no build id to go by. */
+bool mapping_may_be_of(const struct mapping *mapping, const struct stat *file);
 
 enum task_change {
 	TASK_FORK, /* a new thread if pid equals parent_pid, else a new process */

@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "symbol/cache.h"
 
-/* File times are coarse, and a file server's clock may run ahead. */
-#define CLOCK_SLACK_NS (100 * NS_PER_MS)
 #define MAX_RETRIES 16
 #define CHANGED "it has changed since it was recorded"
 
@@ -102,15 +100,8 @@ struct object *objects_get(struct objects *objects, const struct mapping *mappin
 
 static bool is_what_was_mapped(const struct mapping *mapping, const struct elf_file *file)
 {
-	uint64_t changed_ns = timespec_ns(file->status.st_mtim);
-
-	if (mapping->build_id.size)
-		return build_id_equal(&mapping->build_id, &file->build_id);
-	/* Devices are not compared: overlayfs and btrfs give stat(2) other numbers than perf. */
-	if (mapping->inode && mapping->inode != file->status.st_ino)
-		return false;
-	return !mapping->latest_unix_ns ||
-	       changed_ns <= add_saturating(mapping->latest_unix_ns, CLOCK_SLACK_NS);
+	return mapping->build_id.size ? build_id_equal(&mapping->build_id, &file->build_id)
+				      : mapping_may_be_of(mapping, &file->status);
 }
 
 /* Takes the file, which may be NULL. */

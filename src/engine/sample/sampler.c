@@ -121,11 +121,19 @@ static void make_tracker(struct engine *engine)
 	attr->sample_id_all = attr->disabled = 1;
 	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
 
-	/* Build ids in mappings came with Linux 5.12, and counts of lost records with 6.0. */
-	PERF_ATTR_BUILD_ID(attr) = 1;
+	/* Counts of lost records came with Linux 6.0, and build ids in mappings with 5.12. */
 	trial = *attr;
 	trial.read_format = PERF_FORMAT_LOST;
 	engine->counts_lost = kernel_accepts(engine->host, &trial);
+
+	/*
+	 * Many kernels, such as Linux 6.18.44, leave the flag for a build id set in the records
+	 * that they write next for other recorders, and perf crashes on those. So we ask for build
+	 * ids only where no other task's mappings are seen.
+	 */
+	if (engine_target(engine)->kind != TARGET_COMMAND)
+		return;
+	PERF_ATTR_BUILD_ID(attr) = 1;
 	PERF_ATTR_BUILD_ID(attr) = engine->counts_lost || kernel_accepts(engine->host, attr);
 }
 
@@ -330,6 +338,9 @@ static void drain_ring(struct engine *engine, struct ring *ring, struct buffer *
 
 	ring_begin(ring);
 	while (ring_next(ring, &sampler->scratch, &record)) {
+		/* Another recorder's flag; see make_tracker(). */
+		if (record.type == PERF_RECORD_MMAP2 && !PERF_ATTR_BUILD_ID(&engine->tracker.attr))
+			record.misc &= (uint16_t)~PERF_RECORD_MISC_MMAP_BUILD_ID;
 		add_record(sampler, &record, out);
 		if (sampler->has_switches)
 			perf_record_stamp(&record, &engine->tracker.attr, &last);

@@ -5,6 +5,7 @@ import lzma
 import os
 import re
 import shutil
+import time
 from pathlib import Path
 
 import recordings
@@ -175,10 +176,15 @@ class Binaries(recordings.TestCase):
             with self.subTest(edits):
                 self.record_copy(*edits)
                 self.assertEqual(self.leaf(), "mark")
-                program = self.write("program", WORK.read_bytes(), 0o755)
-                os.utime(program, (0, program.stat().st_mtime + 5))
+                time.sleep(0.05)  # File times this close to the mapping's are put down to clocks.
+                self.write("program", WORK.read_bytes(), 0o755)
                 self.assertEqual(self.leaf(), "")
                 self.assertIn("has changed since it was recorded", self.result.stderr)
+
+    def test_binary_that_is_dated_in_the_future_is_used(self):
+        self.objcopy("-R", ".note.gnu.build-id", STACKS, "program")
+        os.utime(self.dir / "program", (0, time.time() + 3600))
+        self.assertCalls(self.marks("--", "./program", "sorted")[-1], "mark", "main")
 
     def test_binary_that_is_overwritten_while_recording_gets_its_new_names(self):
         self.objcopy("-R", ".note.gnu.build-id", STACKS, "program")

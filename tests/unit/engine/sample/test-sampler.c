@@ -18,6 +18,7 @@ struct rig {
 	bool is_linux_5_10;
 	bool is_locked_down;
 	size_t lockable_bytes; /* in one mapping; 0 for any amount */
+	bool asked_for_build_ids;
 	struct idset sampled_cpus;
 	struct idset tracked_cpus;
 
@@ -41,6 +42,7 @@ static int watch_open(struct host *host UNUSED, const struct perf_event_attr *at
 		return -EINVAL;
 	if (rig.is_locked_down && (attr->sample_type & PERF_SAMPLE_REGS_INTR))
 		return -EPERM;
+	rig.asked_for_build_ids |= PERF_ATTR_BUILD_ID(attr);
 	fd = host_perf_open(rig.fake, attr, where, group_fd);
 	if (fd >= 0 && where.pid != 0 && (attr->mmap2 || attr->sample_period))
 		idset_add(attr->mmap2 ? &rig.tracked_cpus : &rig.sampled_cpus, where.cpu);
@@ -127,6 +129,7 @@ static void each_type_of_core_is_sampled_on_its_cpus(void **state UNUSED)
 	assert_true(sampling_source(rig.engine, 1, &second));
 	assert_string_not_equal(first.event->pmu->name, second.event->pmu->name);
 	assert_int_not_equal(first.id, second.id);
+	assert_true(rig.asked_for_build_ids);
 }
 
 static void mappings_are_tracked_on_all_online_cpus(void **state UNUSED)
@@ -137,6 +140,7 @@ static void mappings_are_tracked_on_all_online_cpus(void **state UNUSED)
 	assert_int_equal(rig.sampled_cpus.count, 1);
 	assert_int_equal(rig.tracked_cpus.count, 14);
 	assert_false(idset_has(&rig.tracked_cpus, 6));
+	assert_false(rig.asked_for_build_ids);
 }
 
 static void old_kernel_is_not_asked_for_what_it_lacks(void **state UNUSED)
