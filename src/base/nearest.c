@@ -64,7 +64,7 @@ bool nearest_is_typo(const char *typed, const char *name)
 	size_t length = strlen(typed), name_length = strlen(name);
 
 	return MAX(length, name_length) < NEAREST_NAME_SIZE &&
-	       edit_distance(typed, length, name, name_length, name_length < 8 ? 1 : 2) != TOO_FAR;
+	       edit_distance(typed, length, name, name_length, name_length <= 8 ? 1 : 2) != TOO_FAR;
 }
 
 void nearest_offer(struct nearest *nearest, const char *name)
