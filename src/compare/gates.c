@@ -108,12 +108,30 @@ static bool is_label(const struct gate_rule *rule, const struct measure *measure
 }
 
 /* A rule that names no core type is for each of them. */
-static bool covers(const struct gate_rule *rule, const struct measure *measure, struct arena *arena)
+static bool names_measure(const struct gate_rule *rule, const struct measure *measure,
+			  struct arena *arena)
 {
 	struct measure any_type = *measure;
 
 	any_type.pmu = NULL;
 	return is_label(rule, &any_type, arena) || (measure->pmu && is_label(rule, measure, arena));
+}
+
+/* A region or function is covered wherever it is nested, or its work could grow there unseen. */
+static bool covers(const struct gate_rule *rule, const struct measure *measure, struct arena *arena)
+{
+	const char *path = text_or_empty(measure->region);
+	struct measure inner = *measure;
+
+	/* What is longer than the rule is not named by it. */
+	path += sub_saturating(strlen(path), strlen(rule->text));
+	while (!names_measure(rule, &inner, arena)) {
+		path = strchr(path, '/');
+		if (!path)
+			return false;
+		inner.region = ++path;
+	}
+	return true;
 }
 
 static bool covers_any(const struct gate_rule *rule, const struct comparison *comparison,
@@ -125,30 +143,12 @@ static bool covers_any(const struct gate_rule *rule, const struct comparison *co
 	return false;
 }
 
-/* The measure whose region the rule names without its parent regions, or NULL. */
-static const struct measure *find_nested(const struct gate_rule *rule,
-					 const struct comparison *comparison, struct arena *arena)
-{
-	array_for_each(measure, &comparison->measures) {
-		struct measure inner = *measure;
-
-		inner.region = strrchr(text_or_empty(measure->region), '/');
-		if (!inner.region)
-			continue;
-		inner.region++;
-		if (covers(rule, &inner, arena))
-			return measure;
-	}
-	return NULL;
-}
-
 static void hint_at_names(const struct gate_rule *rule, const struct comparison *comparison,
 			  struct pmuinfo_error *err)
 {
 	struct nearest nearest = { .wanted = rule->name };
 	struct buffer names = { 0 };
 	struct arena arena = { 0 };
-	const struct measure *nested = find_nested(rule, comparison, &arena);
 
 	array_for_each(measure, &comparison->measures) {
 		const char *label = measure_label(measure, &arena);
@@ -159,9 +159,7 @@ static void hint_at_names(const struct gate_rule *rule, const struct comparison 
 		buffer_separate(&names, ", ");
 		buffer_add_text(&names, label);
 	}
-	if (nested)
-		error_hint(err, "did you mean '%s'?", measure_label(nested, &arena));
-	else if (names.length <= LONGEST_LIST_BYTES)
+	if (names.length <= LONGEST_LIST_BYTES)
 		error_hint(err, "these are: %s", buffer_text(&names));
 	else if (!nearest_hint(&nearest, err))
 		error_hint(err, "without --fail-if, the table shows the names");
@@ -288,6 +286,9 @@ static void apply_rule(const struct gate_rules *rules, const struct gate_rule *r
 		gate.rule = arena_strdup(arena, gate.rule);
 		gate.measure = measure;
 		gate.candidate = i;
+		if (gate.reason && !names_measure(rule, measure, arena))
+			gate.reason =
+				arena_printf(arena, "in %s, %s", measure->region, gate.reason);
 		if (measure->pmu && gate.reason)
 			gate.reason = arena_printf(arena, "on %s, %s", measure->pmu, gate.reason);
 		if (measure->benchmark && gate.reason)

@@ -453,8 +453,7 @@ class Results(Comparing):
         regions = ["", "work", "work/inner", *(f"step{n}" for n in range(40))]
         self.write("a.csv", table([event("page-faults", 1, region=region) for region in regions]))
         self.saved("b.csv", [1])
-        for file, name, hint in [("a.csv", "page-faults in inner", "did you mean 'page-faults in work/inner'?"),
-                                 ("a.csv", "page-faults in wrok", "did you mean 'page-faults in work'?"),
+        for file, name, hint in [("a.csv", "page-faults in wrok", "did you mean 'page-faults in work'?"),
                                  ("a.csv", "joules", "without --fail-if, the table shows the names"),
                                  ("b.csv", "joules", "these are: instructions")]:
             said = self.compare("--results", file, file, "--fail-if", f"{name}>2%", status=2).stderr
