@@ -21,7 +21,7 @@ struct watcher {
 	uint64_t n_results; /* records that are worth keeping if damage follows */
 	uint64_t shown_ns;
 	struct loss loss;
-	const char *endings[N_CAUSE_KINDS]; /* the sentences already shown */
+	const char *told[N_CAUSE_KINDS]; /* the sentences already shown */
 	struct arena arena;
 };
 
@@ -62,13 +62,14 @@ PRINTF_LIKE(2, 3) static void warn(const struct watcher *watcher, const char *fo
 	buffer_free(&text);
 }
 
-/* CSV says how the command ended only in its rows' causes, which many results have no place for. */
-static void warn_of_endings(struct watcher *watcher, const struct count *row)
+/* CSV says how the command ended, and what is missing, only in causes, which many results omit. */
+static void warn_of_causes(struct watcher *watcher, const struct count *row)
 {
 	array_for_each(cause, &row->causes) {
-		const char **told = &watcher->endings[cause->kind];
+		const char **told = &watcher->told[cause->kind];
 
-		if (!cause_is_ending(cause) || *told)
+		if (*told || !(cause_is_ending(cause) ||
+			       (cause_is_gap(cause) && row->status == COUNT_PARTIAL)))
 			continue;
 		*told = cause_sentence(cause, &watcher->arena);
 		if (*told)
@@ -79,7 +80,7 @@ static void warn_of_endings(struct watcher *watcher, const struct count *row)
 static void warn_of_notice(const struct watcher *watcher, const char *notice)
 {
 	for (size_t i = 0; i < N_CAUSE_KINDS; i++)
-		if (text_equal(notice, watcher->endings[i]))
+		if (text_equal(notice, watcher->told[i]))
 			return;
 	warn(watcher, "%s", notice);
 }
@@ -91,7 +92,7 @@ static void watch(struct watcher *watcher, const struct record *record)
 
 	switch (record->kind) {
 	case RECORD_COUNT:
-		warn_of_endings(watcher, record->count);
+		warn_of_causes(watcher, record->count);
 		watcher->n_results++;
 		break;
 	case RECORD_NOTICE:
@@ -350,7 +351,7 @@ static enum pmuinfo_status read_file(struct watcher *watcher, struct pmuinfo_err
 		return status;
 	status = push_records(inputs, &watcher->sink, err);
 	warn_of_losses(watcher);
-	memset(watcher->endings, 0, sizeof(watcher->endings));
+	memset(watcher->told, 0, sizeof(watcher->told));
 	arena_free(&watcher->arena);
 	if (status == PMUINFO_ERR_FORMAT && watcher->n_results && !watcher->sink_failed)
 		return keep_damaged(inputs, watcher->next, err);

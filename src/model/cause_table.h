@@ -5,7 +5,7 @@
 /* clang-format off */
 CAUSE(UNKNOWN, NULL, CAUSE_HAS_VARIANTS, NULL) /* a word of a later release */
 CAUSE(CAVEAT, "caveat", CAUSE_HAS_VARIANTS, NULL)
-CAUSE(NOT_RECORDED, "not-recorded", 0, NULL)
+CAUSE(NOT_RECORDED, "not-recorded", CAUSE_IS_GAP, NULL)
 CAUSE(ROUNDED, "rounded", CAUSE_HAS_VARIANTS, "the saved value was rounded")
 CAUSE(ABSENT, "absent", 0, "it is not among these results")
 
@@ -20,7 +20,7 @@ CAUSE(LATE_PROCESS, "late-process", CAUSE_IS_GAP,
 CAUSE(LATE_THREADS, "late-threads", CAUSE_IS_GAP,
       "may miss threads that started while pmuinfo was attaching")
 CAUSE(NO_PROCESS, "no-process", 0, "no process of the program has been found")
-CAUSE(NOT_STARTED, "not-started", 0, "counting had not begun")
+CAUSE(NOT_STARTED, "not-started", CAUSE_IS_GAP, "counting had not begun")
 
 /* What an event covers. */
 CAUSE(NO_KERNEL_MODE, "no-kernel-mode", 0,
@@ -74,7 +74,7 @@ CAUSE(CODE_NOT_SIMULATED, "code-not-simulated", CAUSE_HAS_VARIANTS | CAUSE_IS_GA
       "misses code that was not simulated")
 
 /* Runs and ranks. */
-CAUSE(RUNS_MISSING, "runs-missing", 0, "the mean leaves out runs that had no value")
+CAUSE(RUNS_MISSING, "runs-missing", CAUSE_IS_GAP, "the mean leaves out runs that had no value")
 CAUSE(RANKS_MISSING, "ranks-missing", CAUSE_HAS_VARIANTS | CAUSE_IS_GAP, "some ranks are missing")
 CAUSE(RANKS_DIFFER, "ranks-differ", 0, "some ranks simulated it, and others measured it")
 CAUSE(RANK_MEANS, "rank-means", CAUSE_IS_NEUTRAL, "each rank's value is the mean of several runs")

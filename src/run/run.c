@@ -235,7 +235,8 @@ static enum pmuinfo_status on_stop_request(struct run *run, const struct signal_
 		return PMUINFO_OK;
 	if (!command_is_running(run))
 		return end_run(run, RUN_END_SIGNAL, RUN_WAIT, err);
-	run->progress.signal_passed = event->number;
+	if (!run->progress.end)
+		run->progress.signal_passed = event->number;
 	if (!event->from_keyboard || !child_shares_keyboard(run->options.child))
 		child_signal(run->options.child, event->number);
 	return PMUINFO_OK;

@@ -14,6 +14,7 @@ struct series {
 	size_t worst_row; /* of those with a value, if there are any */
 	uint32_t last_run;
 	uint32_t n_rows;
+	struct causes causes; /* of the runs that had a value: the first of each kind */
 	struct moments values;
 	struct wide whole;
 	struct wide raw;
@@ -106,6 +107,9 @@ static bool add_row(struct repeats *repeats, const struct count *row)
 		return true;
 	if (!series->values.n || row->status > repeats->runs.rows.items[series->worst_row].status)
 		series->worst_row = index;
+	array_for_each(cause, &row->causes)
+		if (!causes_has(series->causes, cause->kind))
+			causes_put(&series->causes, cause, &repeats->runs.arena);
 
 	moments_add(&series->values, count_value(row), 1);
 	series->whole = wide_add(series->whole, row->whole);
@@ -135,6 +139,7 @@ static struct count mean_row(struct repeats *repeats, struct series *series)
 	struct count row = repeats->runs.rows.items[series->worst_row];
 	uint32_t n;
 
+	causes_merge(&row.causes, series->causes, &repeats->runs.arena);
 	if (row.region && series->values.n && series->n_rows < repeats->n_runs)
 		add_absent_runs(repeats, series, &row);
 	n = (uint32_t)series->values.n;

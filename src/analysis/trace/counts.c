@@ -42,6 +42,7 @@ struct filter {
 	/* A thread's row does not say whose it is, unless all rows are of one process. */
 	int32_t pid;
 	bool has_several_processes;
+	const char *endings[N_CAUSE_KINDS]; /* the notices that were made of them */
 };
 
 static bool parse_id(const struct count *row, int32_t *out)
@@ -296,9 +297,37 @@ static void take_call(struct filter *filter, const struct count *row)
 	trace_source_put_slice(&filter->source, &slice);
 }
 
+/* Only totals say how the command ended, and a trace leaves them out. */
+static void take_endings(struct filter *filter, const struct count *row)
+{
+	struct arena arena = { 0 };
+
+	array_for_each(cause, &row->causes) {
+		const char **told = &filter->endings[cause->kind];
+
+		if (!cause_is_ending(cause) || *told)
+			continue;
+		*told = trace_source_keep(&filter->source, cause_sentence(cause, &arena));
+		if (trace_source_check(&filter->source, !arena.failed))
+			trace_source_put(&filter->source,
+					 &(struct record){ RECORD_NOTICE, .notice = *told,
+							   .is_caveat = true });
+	}
+	arena_free(&arena);
+}
+
+static bool was_told(const struct filter *filter, const char *notice)
+{
+	for (size_t i = 0; i < N_CAUSE_KINDS; i++)
+		if (text_equal(notice, filter->endings[i]))
+			return true;
+	return false;
+}
+
 static void take_row(struct filter *filter, const struct count *row)
 {
 	note_process(filter, row);
+	take_endings(filter, row);
 	if (!row->has_time || row->time_ns > TRACE_MAX_TIME_NS)
 		return;
 	if (!text_is_empty(row->region) && row->scope == SCOPE_THREAD &&
@@ -318,6 +347,7 @@ static void release(struct filter *filter)
 	array_free(&filter->counters);
 	filter->pid = 0;
 	filter->has_several_processes = false;
+	memset(filter->endings, 0, sizeof(filter->endings));
 }
 
 static enum pmuinfo_status end_source(struct filter *filter)
@@ -347,7 +377,8 @@ static enum pmuinfo_status filter_put(struct record_sink *sink, const struct rec
 	filter->source.err = err;
 	if (record->kind == RECORD_SOURCE)
 		filter->source.status = end_source(filter);
-	trace_source_put(&filter->source, record);
+	if (record->kind != RECORD_NOTICE || !was_told(filter, record->notice))
+		trace_source_put(&filter->source, record);
 	if (record->kind == RECORD_COUNT)
 		take_row(filter, record->count);
 	return filter->source.status;

@@ -1,11 +1,16 @@
 #include "measure/count/exits.h"
 
+static bool is_failure(struct run_exit run)
+{
+	return run.status || run.signal;
+}
+
 bool exits_add(struct exits *exits, const struct child_outcome *failure, const char *cut)
 {
 	struct run_exit run = { failure->exit_status, failure->signal, cut };
 
-	exits->first_cut = exits->first_cut ?: cut;
-	if (run.status && !exits->n_failed++)
+	exits->last_cut = cut ?: exits->last_cut;
+	if (is_failure(run) && !exits->n_failed++)
 		exits->first_failure = run;
 	return array_append(&exits->runs, run);
 }
@@ -13,7 +18,7 @@ bool exits_add(struct exits *exits, const struct child_outcome *failure, const c
 static struct run_exit exit_of(const struct exits *exits, uint32_t run)
 {
 	struct run_exit all = { exits->first_failure.status, exits->first_failure.signal,
-				exits->first_cut };
+				exits->last_cut };
 
 	return run ? exits->runs.items[run - 1] : all;
 }
@@ -22,7 +27,8 @@ const char *exits_describe_failure(const struct exits *exits, uint32_t run, stru
 {
 	struct run_exit failure = exit_of(exits, run);
 	const char *how = failure.signal
-				  ? arena_printf(arena, "it was killed by signal %d (%s)",
+				  ? arena_printf(arena, "it was %s by signal %d (%s)",
+						 failure.status ? "killed" : "interrupted",
 						 failure.signal, strsignal(failure.signal))
 				  : arena_printf(arena, "it exited with status %d", failure.status);
 
@@ -42,16 +48,16 @@ static enum pmuinfo_status filter_put(struct record_sink *sink, const struct rec
 	struct run_exit ending;
 	struct count row;
 
-	if (record->kind != RECORD_COUNT || (!exits->n_failed && !exits->first_cut) ||
+	if (record->kind != RECORD_COUNT || (!exits->n_failed && !exits->last_cut) ||
 	    record->count->has_time)
 		return record_put(filter->next, record, err);
 	row = *record->count;
 	ending = exit_of(exits, row.run);
-	if (!count_status_has_value(row.status) || (!ending.status && !ending.cut))
+	if (!count_status_has_value(row.status) || (!is_failure(ending) && !ending.cut))
 		return record_put(filter->next, record, err);
 	if (ending.cut)
 		causes_add(&row.causes, CAUSE_CUT_SHORT, ending.cut, &arena);
-	if (ending.status)
+	if (is_failure(ending))
 		causes_add(&row.causes, CAUSE_COMMAND_FAILED,
 			   exits_describe_failure(exits, row.run, &arena), &arena);
 	status = arena.failed ? error_no_memory(err)

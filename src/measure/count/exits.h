@@ -7,9 +7,9 @@
 #include "model/record.h"
 
 struct run_exit {
-	int status; /* 0 unless it failed */
-	int signal;
-	const char *cut; /* the details, if the command that was being counted was told to end */
+	int status;	 /* both are 0 unless it failed */
+	int signal;	 /* that killed it; or with a status of 0, that interrupted it */
+	const char *cut; /* the details, if pmuinfo ended the command that was being counted */
 };
 
 /* All zeros is no runs. */
@@ -17,7 +17,7 @@ struct exits {
 	ARRAY(struct run_exit) runs;
 	uint32_t n_failed;
 	struct run_exit first_failure;
-	const char *first_cut;
+	const char *last_cut;
 	struct arena arena; /* for the text of the cuts */
 };
 

@@ -75,23 +75,6 @@ static const char *describe_signal(struct runs *runs, const char *start,
 			    number_duration((double)runs->count->choice.timing.duration_ns).text);
 }
 
-/* NULL if the command ended by itself, or if its failure says as much. */
-static const char *describe_cut(struct runs *runs)
-{
-	const struct session_run *run = &runs->session->run;
-	int passed = run->ended.signal_passed;
-
-	/* With another target, the command only sets how long to count. */
-	if (runs->count->choice.target.kind != TARGET_COMMAND)
-		return NULL;
-	if (run->ended.signal_sent)
-		return describe_signal(runs, "it", &run->ended);
-	if (!passed || passed == run->failure.signal)
-		return NULL;
-	return arena_printf(&runs->options.exits->arena, "it was interrupted by signal %d (%s)",
-			    passed, strsignal(passed));
-}
-
 static enum pmuinfo_status run_hook(struct session *session, const char *option, const char *line,
 				    struct pmuinfo_error *err)
 {
@@ -137,8 +120,12 @@ static enum pmuinfo_status send_run(struct runs *runs, struct pmuinfo_error *err
 	struct session *session = runs->session;
 	struct exits *exits = runs->options.exits;
 	enum pmuinfo_status status;
+	const char *cut = NULL;
 
-	if (!exits_add(exits, &session->run.failure, describe_cut(runs)) || exits->arena.failed)
+	/* With another target, the command only sets how long to count. */
+	if (session->run.ended.signal_sent && runs->count->choice.target.kind == TARGET_COMMAND)
+		cut = describe_signal(runs, "it", &session->run.ended);
+	if (!exits_add(exits, &session->run.failure, cut) || exits->arena.failed)
 		return error_no_memory(err);
 	if (session->engine)
 		runs->options.origin->duration_ns += session->run.times.elapsed_ns;
@@ -146,6 +133,19 @@ static enum pmuinfo_status send_run(struct runs *runs, struct pmuinfo_error *err
 	if (status || !runs->count->region_calls)
 		return status;
 	return regions_send_calls(&session->regions, &session->common, runs->options.calls, err);
+}
+
+/* The means say so, since that run may have been the one that hung. */
+static enum pmuinfo_status leave_run_out(struct runs *runs, uint32_t number,
+					 struct pmuinfo_error *err)
+{
+	struct exits *exits = runs->options.exits;
+	const char *cut =
+		arena_printf(&exits->arena, "run %u of %u was not completed, and is left out",
+			     number, runs->count->n_runs);
+
+	return cut && exits_add(exits, &(struct child_outcome){ 0 }, cut) ? PMUINFO_OK
+									  : error_no_memory(err);
 }
 
 static void measure_run(struct runs *runs, uint32_t number)
@@ -159,11 +159,10 @@ static void measure_run(struct runs *runs, uint32_t number)
 	notice_end_progress(session->options.notifier);
 	if (!runs->exit_status)
 		runs->exit_status = session->run.exit_status;
-	if (session->cut_short && number > 1)
-		notify(runs, RUNS_NOTICE_CAVEAT, "run %u of %u was cut short, and is left out",
-		       number, runs->count->n_runs);
-	else if (!runs->status)
-		runs->status = send_run(runs, runs->err);
+	if (!runs->status)
+		runs->status = session->cut_short && number > 1
+				       ? leave_run_out(runs, number, runs->err)
+				       : send_run(runs, runs->err);
 }
 
 static void notify_cause(struct runs *runs, enum runs_notice_kind kind, struct cause cause)
@@ -177,14 +176,15 @@ static void tell_how_it_ended(struct runs *runs)
 	struct run_progress progress = run_progress(runs->session->measurement.run);
 	struct exits *exits = runs->options.exits;
 	bool only_status = exits->runs.count == 1 && !exits->first_failure.signal;
+	bool left_run_out = runs->session->cut_short && exits->runs.count > 1;
 
 	if (exits->n_failed)
 		notify_cause(runs, only_status ? RUNS_NOTICE_EXIT_STATUS : RUNS_NOTICE_CAVEAT,
 			     (struct cause){ CAUSE_COMMAND_FAILED,
 					     exits_describe_failure(exits, 0, &exits->arena) });
-	if (exits->first_cut)
-		notify_cause(runs, RUNS_NOTICE_DETAIL,
-			     (struct cause){ CAUSE_CUT_SHORT, exits->first_cut });
+	if (exits->last_cut)
+		notify_cause(runs, left_run_out ? RUNS_NOTICE_CAVEAT : RUNS_NOTICE_DETAIL,
+			     (struct cause){ CAUSE_CUT_SHORT, exits->last_cut });
 	else if (progress.signal_sent)
 		notify(runs, RUNS_NOTICE_DETAIL, "%s",
 		       text_or_empty(describe_signal(runs, "the command", &progress)));

@@ -333,7 +333,9 @@ enum pmuinfo_status session_conclude(struct session *session, struct pmuinfo_err
 	}
 	if (outcome && !progress.signal_sent && !session->run.failure.exit_status)
 		session->run.failure = *outcome;
-	if (progress.signal_sent || progress.signal_passed)
+	if (choice->target.kind == TARGET_COMMAND && !session->run.failure.exit_status)
+		session->run.failure.signal = progress.signal_passed;
+	if (progress.signal_sent)
 		session->run.ended = progress;
 	session->run.ran_uncounted |= session->measurement.ran_unmeasured;
 	session->run.attached_late |= session->measurement.late_attach_ns > 0;

@@ -40,7 +40,7 @@ struct session_run {
 	struct aggregator_times times; /* their sum */
 	int exit_status;	       /* the first that was not 0 */
 	struct child_outcome failure;  /* the first that pmuinfo did not cause */
-	struct run_progress ended; /* the last pass whose command got a signal to end; or zeros */
+	struct run_progress ended;     /* the last pass whose command pmuinfo ended; or zeros */
 	size_t n_orphans;
 	unsigned int n_unbegun; /* passes that ended before counting began */
 	bool ran_uncounted;	/* the command ran on with the events disabled */

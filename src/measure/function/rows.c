@@ -88,14 +88,17 @@ enum pmuinfo_status function_rows_finish(struct function_rows *rows, const struc
 		  "calls and page faults; name a caller, or use --simulate" },
 	};
 	enum pmuinfo_status status = PMUINFO_OK;
+	struct arena arena = { 0 };
 
 	for (size_t i = 0; !status && i < names->count; i++) {
 		struct count calls = *common;
 
 		calls.region = names->items[i];
 		calls.event = REGION_CALLS;
-		calls.causes = causes_only(CAUSE_FUNCTION_NOT_CALLED);
-		if (!(rows->called & BIT(i)))
+		causes_add(&calls.causes, CAUSE_FUNCTION_NOT_CALLED, NULL, &arena);
+		if (arena.failed)
+			status = error_no_memory(err);
+		else if (!(rows->called & BIT(i)))
 			status = record_put_count(&rows->sink, &calls, err)
 					 ?: notice(notices, calls.region,
 						   findings->inlined & BIT(i)
@@ -107,5 +110,6 @@ enum pmuinfo_status function_rows_finish(struct function_rows *rows, const struc
 			if (caveats[k].functions & BIT(i))
 				status = notice(notices, calls.region, caveats[k].text, err);
 	}
+	arena_free(&arena);
 	return status;
 }

@@ -269,6 +269,22 @@ static enum pmuinfo_status send_coverage(struct recorder *recorder, struct pmuin
 	return status;
 }
 
+/* The profile of a command that a signal ended would look like that of its whole work. */
+static enum pmuinfo_status send_signal(struct recorder *recorder, struct pmuinfo_error *err)
+{
+	const struct child_outcome *outcome = measurement_outcome(&recorder->measurement);
+	struct run_progress progress = run_progress(recorder->measurement.run);
+	int number = outcome ? outcome->signal ?: progress.signal_passed : 0;
+	struct buffer text = { 0 };
+
+	if (number && !progress.signal_sent &&
+	    recorder->options.sample->choice.target.kind == TARGET_COMMAND)
+		buffer_printf(&text, "the command was %s by signal %d (%s)",
+			      outcome->signal ? "killed" : "interrupted", number,
+			      strsignal(number));
+	return send_caveat(recorder, &text, err);
+}
+
 static enum pmuinfo_status send_ending(struct recorder *recorder, struct pmuinfo_error *err)
 {
 	const struct target *target = &recorder->options.sample->choice.target;
@@ -286,7 +302,7 @@ static enum pmuinfo_status send_ending(struct recorder *recorder, struct pmuinfo
 	if (!status && progress.n_orphans && target->kind == TARGET_COMMAND && !target->no_inherit)
 		status = record_put(sink, &orphans, err);
 	if (!status)
-		status = send_lost_forks(recorder, err) ?: send_coverage(recorder, err);
+		status = send_signal(recorder, err) ?: send_lost_forks(recorder, err) ?: send_coverage(recorder, err);
 	origin->duration_ns = progress.enabled_ns;
 	return status ? status : record_put_origin(sink, origin, err);
 }
@@ -325,7 +341,6 @@ void recorder_warn(const struct recorder *recorder)
 
 void recorder_summarize(const struct recorder *recorder, const char *host)
 {
-	const struct child_outcome *outcome = measurement_outcome(&recorder->measurement);
 	int signal_sent = run_progress(recorder->measurement.run).signal_sent;
 	struct notifier *notifier = recorder->options.notifier;
 
@@ -333,9 +348,6 @@ void recorder_summarize(const struct recorder *recorder, const char *host)
 		notice_emit(notifier, NOTICE_INFO,
 			    "the command was sent %s, because the recording had ended",
 			    signal_sent == SIGKILL ? "SIGKILL" : "SIGTERM");
-	else if (outcome && outcome->signal)
-		notice_emit(notifier, NOTICE_INFO, "the command was killed by signal %d (%s)",
-			    outcome->signal, strsignal(outcome->signal));
 	if (recorder->events.fallback)
 		notice_emit(notifier, NOTICE_INFO, "%s", recorder->events.fallback);
 	summary_tell(&recorder->summary, host, notifier);

@@ -151,13 +151,26 @@ class Pairs(Saved):
                       "left-running late-process late-threads not-inherited too-short never-scheduled "
                       "no-free-counter clock-failed unsupported denied no-resources ended-in-region "
                       "region-not-ended ranks-missing uneven-core-types function-inlined "
-                      "connection-lost input-consumed").split():
+                      "connection-lost input-consumed not-recorded not-started runs-missing").split():
             rows = result("./a", 1000, status="partial", causes=cause)
             self.assertIn("undecided: between A and B, both values miss an unknown part",
                           self.compare(rows, rows, *GATE, status=2).stdout)
         for cause in "no-kernel-mode", "kernel-not-simulated":
             rows = result("./a", 1000, status="partial", causes=cause)
             self.compare(rows, rows, *GATE)
+
+    def test_a_gate_covers_its_region_wherever_it_is_nested(self):
+        def rows(nested):
+            return [row for region, value in [("leaf", 1000), ("a", 9000), ("a/b", 9000), ("a/b/leaf", nested),
+                                              ("a/subleaf", 9 * nested)]
+                    for row in result("./a", value, region=region)]
+
+        said = self.compare(rows(1000), rows(2000), "--fail-if", "x in leaf>2%", status=1).stdout
+        self.assertIn("failed: in a/b/leaf, B changed by +100", said)
+        self.assertIn("passed: B changed by 0.00%", said)
+        self.assertEqual(said.count("Gate"), 2)
+        self.compare(rows(1000), rows(2000), "--fail-if", "x in b/leaf>2%", status=1)
+        self.compare(rows(1000), rows(2000), "--fail-if", "x in b>2%")
 
     def test_a_count_never_falls_by_more_than_all_of_it(self):
         old = [event("x", 1000, status="simulated")]

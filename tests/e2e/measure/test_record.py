@@ -142,6 +142,21 @@ class Targets(recordings.TestCase):
         support.need_root()
         self.assert_both_marks(self.record_while_it_works(self.waiting_program(), "-a"))
 
+    def test_perf_can_record_while_all_cpus_are_recorded(self):
+        support.need_root()
+        recorder = self.start(PMUINFO, "record", "-a", "-F", 10, "-o", "all.data", "--",
+                              "sh", "-c", "echo up; read end")
+        recorder.stdout.readline()
+        self.perf_record("-e", "page-faults:u", "-c", 1, "--", WORK, "touch", 100)
+        self.finish(recorder, input="\n")
+        self.assertGreaterEqual(self.perf_script("-F", "ip,dso").count(f"({WORK})"), 100)
+
+    def test_a_signal_that_ended_the_command_is_saved(self):
+        for output in "perf.data", "out.pb.gz":
+            self.record("-e", "page-faults:u", "-c", 1, "--", WORK, "raise", 9, output=output, status=137)
+            report = self.pmuinfo("report", output)
+            self.assertIn("warning: the command was killed by signal 9", report.stdout + report.stderr)
+
     def test_cgroup(self):
         self.lock_breakpoints()
         support.need_root()

@@ -113,6 +113,26 @@ class Status(Case):
             profile = gzip.decompress((self.dir / "p.pb.gz").read_bytes()).decode("latin-1")
             self.assertEqual((profile.count(failed), profile.count("warning: " + failed)), (1, 1))
 
+    def test_a_trace_keeps_the_failure(self):
+        support.need_analyze()
+        for name in "out.csv", "out.json":
+            self.pmuinfo(*STAT, "-I", 10, "-o", name, "--", WORK, "exit", 3, status=3)
+            trace = self.pmuinfo("convert", name, "--format=chrome-json").stdout
+            self.assertEqual(trace.count("the command failed: it exited with status 3"), 1, trace)
+
+    def test_a_profile_of_intervals_without_totals_warns(self):
+        support.need_analyze()
+        self.pmuinfo(*STAT, "-I", 10, "-o", "whole.csv", "--", WORK)
+        self.write("cut.csv", "".join(self.read("whole.csv").splitlines(True)[:2]))
+        for name, warns in ("whole.csv", False), ("cut.csv", True):
+            self.assertEqual("no totals" in self.pmuinfo("convert", name, "--format=pprof-json").stdout, warns)
+
+    def test_a_query_warns_of_missing_work(self):
+        support.need_analyze()
+        self.pmuinfo(*STAT, "-r", 2, "-o", "out.csv", "--", "cat", input="x")
+        said = self.pmuinfo("query", "select value from counts", "out.csv").stderr
+        self.assertEqual(said.count("read from a pipe"), 1, said)
+
     def test_a_report_tells_of_the_failure_once(self):
         support.need_analyze()
         for name in "out.csv", "out.json":
@@ -139,6 +159,13 @@ class Status(Case):
         self.assertEqual(said.count("read from a pipe"), 1, said)
         self.assertEqual([(row["run"], row["status"], row["causes"]) for row in support.parse_csv(self.read("out.csv"))],
                          [("", "partial", "input-consumed"), ("1", "counted", ""), ("2", "partial", "input-consumed")])
+
+    def test_a_mean_has_the_causes_of_later_runs(self):
+        support.need_unprivileged_counting()
+        said = self.command("sh", "-c", 'echo x | "$0" stat -e page-faults -r 3 cat', PMUINFO,
+                            unprivileged=True).stderr
+        self.assertIn("user mode only", said)
+        self.assertIn("read from a pipe", said)
 
     def test_bad_input_is_one_line_and_the_command_never_runs(self):
         for args, words in [
@@ -230,18 +257,17 @@ class Signals(Case):
         process.terminate()
         self.finish(process, 5)
 
-    def test_a_command_that_ends_cleanly_at_a_signal_was_still_cut_short(self):
+    def test_a_command_that_ends_cleanly_at_a_signal_passes_no_gate(self):
         script = "trap 'exit 0' TERM INT; echo up; while :; do sleep 0.01; done"
-        self.pmuinfo(*STAT, "-o", "whole.csv", "--", "sh", "-c", ":")
         process = self.launch("-o", "cut.csv", "--", "sh", "-c", script)
         process.terminate()
         self.finish(process)
         self.assertEqual([row["note"] for row in support.parse_csv(self.read("cut.csv"))],
-                         ["the command was cut short: it was interrupted by signal 15 (Terminated)"])
-        self.assertIn("undecided: between A and B, a command was cut short",
-                      self.pmuinfo("compare", "--results", "whole.csv", "cut.csv", "--fail-if",
+                         ["the command failed: it was interrupted by signal 15 (Terminated)"])
+        self.assertIn("undecided: A's command failed",
+                      self.pmuinfo("compare", "--results", "cut.csv", "cut.csv", "--fail-if",
                                    "page-faults:u>2%", status=2).stdout)
-        self.assertIn("cut short: it was interrupted by signal 2",
+        self.assertIn("failed: it was interrupted by signal 2",
                       self.finish(self.interrupt_at_keyboard("sh", "-c", script)).stderr)
 
     def test_control_c_reaches_the_command_once(self):
@@ -267,7 +293,7 @@ class Signals(Case):
         os.write(keyboard, b"\x03")
         self.wait_until(lambda: "ShdPnd:\t0000000000000002" in (proc / "status").read_text())
         with open(reader, "rb") as stream:
-            self.assertIn(b"run 2 of 2 was cut short", stream.read())
+            self.assertIn(b"run 2 of 2 was not completed", stream.read())
         self.assertEqual(self.finish(process, 130).stdout, "")
 
     def test_a_stopped_command_still_ends(self):
@@ -278,8 +304,9 @@ class Signals(Case):
         script = '[ -e f ] && exec "$0" say up sleep 1000000; : >f'
         process = self.launch("-r", 5, "-o", "out.csv", "--", "sh", "-c", script, WORK)
         process.terminate()
-        self.assertIn("run 2 of 5 was cut short", self.finish(process, 143).stderr)
-        self.assertEqual([row["run"] for row in support.parse_csv(self.read("out.csv"))], ["", "1"])
+        self.assertIn("run 2 of 5 was not completed", self.finish(process, 143).stderr)
+        self.assertEqual([(row["run"], row["causes"]) for row in support.parse_csv(self.read("out.csv"))],
+                         [("", "cut-short"), ("1", "")])
 
     def test_an_interrupted_pass_is_left_out(self):
         self.lock_breakpoints()
