@@ -69,6 +69,17 @@ static bool was_overwritten(const struct objects *objects, const struct object *
 	       elf_file_was_rewritten(binary_file(object->binary));
 }
 
+/* The file that was missed is gone, and the one that is mapped now has taken its inode. */
+static bool was_replaced(const struct objects *objects, const struct object *object,
+			 const struct mapping *mapping)
+{
+	struct stat file;
+
+	return objects->options->live && !objects->options->source && object->kind == OBJECT_FILE &&
+	       object->problem && !mapping->build_id.size && !stat(mapping->path, &file) &&
+	       mapping_may_be_of(mapping, &file) && !mapping_may_be_of(&object->first, &file);
+}
+
 struct object *objects_get(struct objects *objects, const struct mapping *mapping,
 			   int32_t parent_pid)
 {
@@ -91,7 +102,8 @@ struct object *objects_get(struct objects *objects, const struct mapping *mappin
 		objects->by_key.items[objects->by_key.count++] = NULL;
 	object = &objects->by_key.items[number];
 	/* The inode is the same, but what is known of the old content must not name the new. */
-	if (!*object || was_overwritten(objects, *object))
+	if (!*object || was_overwritten(objects, *object) ||
+	    was_replaced(objects, *object, mapping))
 		*object = add_object(objects, mapping, parent_pid);
 	else if (objects->options->live)
 		retry_through(*object, mapping, parent_pid);

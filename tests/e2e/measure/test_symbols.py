@@ -10,7 +10,7 @@ from pathlib import Path
 
 import recordings
 import support
-from recordings import AT_EACH_MARK, STACKS
+from recordings import AT_EACH_MARK, STACKS, count
 from support import PMUINFO, WORK
 
 SOURCE = support.SOURCE / "tests/workloads/stacks.c"
@@ -196,6 +196,16 @@ class Binaries(recordings.TestCase):
         os.write(recorder.stdin.fileno(), b"\n")
         self.finish(recorder)
         self.assertCalls(self.stacks("x.pb.gz")[-1], "rebuilt", "main")
+
+    def test_binary_that_replaces_one_that_was_missed_has_its_names(self):
+        self.objcopy("-R", ".note.gnu.build-id", STACKS, "program")
+        self.objcopy("--redefine-sym", "mark=rebuilt", "program", "next")
+        # The recorder is stopped, so that it finds the first program overwritten.
+        script = "kill -STOP $PPID; ./program sorted; sleep 0.05; cat next >program; " \
+                 "./program sorted; kill -CONT $PPID"
+        stacks = self.marks("--", "sh", "-c", script)
+        self.assertEqual(sorted(stack.count for stack in stacks), [1, 1])
+        self.assertEqual(count(stacks, "rebuilt"), 1)
 
     def test_binary_that_is_emptied_before_its_last_sample_is_unwound(self):
         shutil.copy(STACKS, self.dir / "program")
