@@ -5,6 +5,7 @@
 
 #include "agent/binaries.h"
 #include "host/sys/access.h"
+#include "host/sys/identity.h"
 #include "host/sys/sysfs.h"
 #include "remote/fields.h"
 
@@ -87,14 +88,19 @@ static int prefetch(struct host *host, struct wire *wire, struct buffer *out)
 	return 0;
 }
 
-static int fetch(struct wire *wire, struct buffer *content)
+static int fetch(struct host *host, struct wire *wire, struct buffer *content)
 {
 	struct record record = { 0 };
+	struct mapping mapping;
 
 	fields_record(wire, &record);
 	if (wire->in.failed || record.kind != RECORD_MAPPING)
 		return -EINVAL;
-	return binaries_read(record.mapping, wire_get(wire, INT64_MAX), WIRE_FETCH_BYTES, content);
+	mapping = *record.mapping;
+	if (mapping.time_ns)
+		mapping.latest_unix_ns =
+			mapping.time_ns - host_clock_ns(host) + identity_unix_time_ns();
+	return binaries_read(&mapping, wire_get(wire, INT64_MAX), WIRE_FETCH_BYTES, content);
 }
 
 static int open_event(struct host *host, struct wire *wire)
@@ -144,7 +150,7 @@ void answers_give(enum message_kind kind, struct wire *question, struct buffer *
 	else if (kind == MESSAGE_PREFETCH)
 		result = prefetch(&host, question, out);
 	else if (kind == MESSAGE_FETCH)
-		result = fetch(question, &content);
+		result = fetch(&host, question, &content);
 	else if (kind == MESSAGE_PERF_OPEN)
 		result = open_event(&host, question);
 	else

@@ -54,8 +54,10 @@ bool mapping_may_be_of(const struct mapping *mapping, const struct stat *file)
 {
 	/* For a file server whose clock is ahead. A build that reuses the inode takes longer. */
 	const uint64_t slack_ns = 10 * NS_PER_MS;
-	/* Writing moves both times, where chmod or a date in the future moves only one. */
-	uint64_t written_ns = MIN(timespec_ns(file->st_mtim), timespec_ns(file->st_ctim));
+	/* `cp -p` can give any mtime. But a copy's ctime, or a deleted file's, is not of its
+	 * writing. */
+	uint64_t written_ns =
+		timespec_ns(mapping->inode && file->st_nlink ? file->st_ctim : file->st_mtim);
 
 	/* Devices are not compared: overlayfs and btrfs give stat(2) other numbers than perf. */
 	if (mapping->inode && mapping->inode != file->st_ino)

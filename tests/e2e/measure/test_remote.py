@@ -346,6 +346,16 @@ class Commands(Remote):
         self.assertIn(";main", self.read("now.folded"))
         self.assertIn(";main", self.pmuinfo("convert", "perf.data", "--format=folded").stdout)
 
+    def test_a_binary_that_was_replaced_before_it_was_seen_is_not_fetched(self):
+        support.need_analyze()
+        support.need_root()
+        script = ('cp "$0" program; kill -STOP $PPID; ./program touch 1000; sleep 0.05; '
+                  'cp "$1" program; kill -CONT $PPID')
+        result = self.pmuinfo("record", *HERE, "--sample-by", "cpu", "-e", "page-faults:u", "-c", 100,
+                              "--call-graph", "fp", "-o", "out.pb.gz", "--",
+                              "sh", "-c", script, support.WORK, support.workload("stacks"))
+        self.assertRegex(result.stderr, "no symbols for .*/program: it has changed")
+
     def test_text_names_the_host(self):
         host = os.uname().nodename
         self.assertIn(f"Counts for true on {host}\n", self.pmuinfo("stat", *HERE, "-e", FAULTS, "true").stderr)

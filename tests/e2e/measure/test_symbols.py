@@ -201,7 +201,7 @@ class Binaries(recordings.TestCase):
         self.objcopy("-R", ".note.gnu.build-id", STACKS, "program")
         self.objcopy("--redefine-sym", "mark=rebuilt", "program", "next")
         # The recorder is stopped, so that it finds the first program overwritten.
-        script = "kill -STOP $PPID; ./program sorted; sleep 0.05; cat next >program; " \
+        script = "kill -STOP $PPID; ./program sorted; sleep 0.05; cp -p next program; " \
                  "./program sorted; kill -CONT $PPID"
         stacks = self.marks("--", "sh", "-c", script)
         self.assertEqual(sorted(stack.count for stack in stacks), [1, 1])
