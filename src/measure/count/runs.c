@@ -139,13 +139,15 @@ static enum pmuinfo_status send_run(struct runs *runs, struct pmuinfo_error *err
 static enum pmuinfo_status leave_run_out(struct runs *runs, uint32_t number,
 					 struct pmuinfo_error *err)
 {
+	static const struct child_outcome not_run;
+	const struct child_outcome *failure =
+		runs->options.hook_failure->status ? &not_run : &runs->session->run.failure;
 	struct exits *exits = runs->options.exits;
 	const char *cut =
 		arena_printf(&exits->arena, "run %u of %u was not completed, and is left out",
 			     number, runs->count->n_runs);
 
-	return cut && exits_add(exits, &(struct child_outcome){ 0 }, cut) ? PMUINFO_OK
-									  : error_no_memory(err);
+	return cut && exits_add(exits, failure, cut) ? PMUINFO_OK : error_no_memory(err);
 }
 
 static void measure_run(struct runs *runs, uint32_t number)

@@ -277,8 +277,7 @@ static enum pmuinfo_status send_signal(struct recorder *recorder, struct pmuinfo
 	int number = outcome ? outcome->signal ?: progress.signal_passed : 0;
 	struct buffer text = { 0 };
 
-	if (number && !progress.signal_sent &&
-	    recorder->options.sample->choice.target.kind == TARGET_COMMAND)
+	if (number && !progress.signal_sent)
 		buffer_printf(&text, "the command was %s by signal %d (%s)",
 			      outcome->signal ? "killed" : "interrupted", number,
 			      strsignal(number));
@@ -302,7 +301,9 @@ static enum pmuinfo_status send_ending(struct recorder *recorder, struct pmuinfo
 	if (!status && progress.n_orphans && target->kind == TARGET_COMMAND && !target->no_inherit)
 		status = record_put(sink, &orphans, err);
 	if (!status)
-		status = send_signal(recorder, err) ?: send_lost_forks(recorder, err) ?: send_coverage(recorder, err);
+		status = send_signal(recorder, err);
+	if (!status)
+		status = send_lost_forks(recorder, err) ?: send_coverage(recorder, err);
 	origin->duration_ns = progress.enabled_ns;
 	return status ? status : record_put_origin(sink, origin, err);
 }

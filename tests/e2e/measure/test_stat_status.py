@@ -306,7 +306,7 @@ class Signals(Case):
         process.terminate()
         self.assertIn("run 2 of 5 was not completed", self.finish(process, 143).stderr)
         self.assertEqual([(row["run"], row["causes"]) for row in support.parse_csv(self.read("out.csv"))],
-                         [("", "cut-short"), ("1", "")])
+                         [("", "cut-short command-failed"), ("1", "")])
 
     def test_an_interrupted_pass_is_left_out(self):
         self.lock_breakpoints()
