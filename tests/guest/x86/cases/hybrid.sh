@@ -14,8 +14,8 @@ p_core_miss_rate() {
 
 test_a_ratio_is_over_the_same_cores() {
 	pmuinfo stat -e $loads,$misses -- spin 10 0 10 2 2>text
-	assert_contains "$(grep 'accesses' text)" "$misses on cpu_core"
-	assert_near "$(awk '/accesses/ { print $5 }' text)" "$(p_core_miss_rate)" 0.1
+	assert_contains "$(grep 'dcache loads' text)" "$misses on cpu_core"
+	assert_near "$(awk '/dcache loads/ { print $5 }' text)" "$(p_core_miss_rate)" 0.1
 	pmuinfo stat -x, -e $loads,$misses -- spin 10 0 10 2 2>text
 	assert_lacks "$(cat text)" accesses
 
