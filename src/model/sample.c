@@ -54,8 +54,10 @@ bool mapping_may_be_of(const struct mapping *mapping, const struct stat *file)
 {
 	/* For a file server whose clock is ahead. A build that reuses the inode takes longer. */
 	const uint64_t slack_ns = 10 * NS_PER_MS;
-	/* `cp -p` can give any mtime. But a copy's ctime, or a deleted file's, is not of its
-	 * writing. */
+	/*
+	 * `cp -p` can set any mtime, so ctime is safer. But deleting a file moves its ctime too,
+	 * and with no inode to compare, the file may be a later copy of the right one.
+	 */
 	uint64_t written_ns =
 		timespec_ns(mapping->inode && file->st_nlink ? file->st_ctim : file->st_mtim);
 

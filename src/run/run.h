@@ -75,8 +75,7 @@ struct run_progress {
 	enum run_state state;
 	enum run_end end;
 	int signal_sent;     /* to the command, because the measurement ended; or 0 */
-	int signal_passed;   /* the last request to stop that reached the command while it was
-				measured; or 0 */
+	int signal_passed;   /* on to the command, while it was being measured; or 0 */
 	uint64_t elapsed_ns; /* since the events were first on, until they last were */
 	uint64_t enabled_ns; /* that, less the pauses */
 	int signal;	     /* the last request to stop, or 0 */
