@@ -128,10 +128,10 @@ class Page(support.TestCase):
     def test_a_chart_keeps_the_focus_when_it_is_drawn_again(self):
         tab = self.open(self.two_cpus())
         tab.tab_to("#time .surface")
-        tab.resize(500, 800)
-        self.wait_until(lambda: tab.box("#time .surface")["width"] < 500, "the new width")
-        tab.press("End")
-        self.assertIn("80,000 per second", self.shown(tab))
+        tab.evaluate("window.first = document.activeElement; 0")
+        tab.resize(300, 800)
+        self.wait_until(lambda: not tab.evaluate("first.isConnected"), "the new drawing")
+        self.assertTrue(tab.evaluate("document.activeElement.matches('#time .surface')"))
 
     def test_a_finger_reaches_every_value(self):
         tab = self.open(self.two_cpus())
