@@ -106,6 +106,9 @@ struct count {
 /* The elapsed time. With a region, a thread and a time, it is one call that ended then. */
 #define COUNT_DURATION "duration_time"
 
+/* The warning for saved counts that have only intervals. */
+#define COUNT_NO_TOTALS "there are no totals, so the file may have been cut short"
+
 static inline bool count_is_call(const struct count *count)
 {
 	return count->has_time && count->region;

@@ -350,8 +350,7 @@ static bool add_event(struct profile *profile, const struct rows *rows, const ch
 	add_type(&column, valued);
 	coarsest = measure_shapes(&column);
 	if ((coarsest & (BY_TIME | BY_REGION)) == BY_TIME)
-		profile_add_comment(profile, PROFILE_WARNING
-				    "there are no totals, so the file may have been cut short");
+		profile_add_comment(profile, PROFILE_WARNING COUNT_NO_TOTALS);
 	finest = finest_that_fits(&column, coarsest);
 	if (column.shapes[coarsest].sum == TOO_LARGE ||
 	    sub_overflows(column.shapes[coarsest].sum, column.shapes[finest].sum, &rest))

@@ -270,7 +270,7 @@ static enum pmuinfo_status send_coverage(struct recorder *recorder, struct pmuin
 }
 
 /* The profile of a command that a signal ended would look like that of its whole work. */
-static enum pmuinfo_status send_signal(struct recorder *recorder, struct pmuinfo_error *err)
+static enum pmuinfo_status send_signal_caveat(struct recorder *recorder, struct pmuinfo_error *err)
 {
 	const struct child_outcome *outcome = measurement_outcome(&recorder->measurement);
 	struct run_progress progress = run_progress(recorder->measurement.run);
@@ -301,7 +301,7 @@ static enum pmuinfo_status send_ending(struct recorder *recorder, struct pmuinfo
 	if (!status && progress.n_orphans && target->kind == TARGET_COMMAND && !target->no_inherit)
 		status = record_put(sink, &orphans, err);
 	if (!status)
-		status = send_signal(recorder, err);
+		status = send_signal_caveat(recorder, err);
 	if (!status)
 		status = send_lost_forks(recorder, err) ?: send_coverage(recorder, err);
 	origin->duration_ns = progress.enabled_ns;

@@ -50,9 +50,7 @@ static enum pmuinfo_status finish_view(struct counts_text *text, const char *tit
 	const struct origin origin = { .target = title };
 	enum pmuinfo_status status = record_put_origin(text->view, &origin, err);
 
-	if (!text->has_totals &&
-	    !array_append(&text->notices,
-			  "there are no totals, so the file may have been cut short"))
+	if (!text->has_totals && !array_append(&text->notices, COUNT_NO_TOTALS))
 		return error_no_memory(err);
 	for (size_t i = 0; !status && i < text->notices.count; i++)
 		status = record_put_notice(text->view, text->notices.items[i], err);
